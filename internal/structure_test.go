@@ -24,7 +24,7 @@ const module = "github.com/basalt/basalt/"
 // layers lists the library from the bottom up. A package may import only from
 // earlier layers.
 var layers = [][]string{
-	{"asm", "layout", "internal/faults", "internal/invariants", "internal/osmem", "internal/race", "internal/entity", "internal/pool"},
+	{"asm", "layout", "internal/faults", "internal/invariants", "internal/maths", "internal/osmem", "internal/race", "internal/entity", "internal/pool"},
 	{"arena", "simd", "internal/schema"},
 	{"internal/owned", "internal/stream"},
 	{"internal/store"},
