@@ -9,9 +9,19 @@ import (
 // Rand names one random value for every entity. It has no state: the value is a
 // hash of the Rand and the entity, so it does not depend on the order of the
 // calls, on chunk boundaries or on the number of workers. It is not for secrets.
+//
+// New code should use [Dice]. Rand stays so that existing seeds keep their bits,
+// and with them these faults:
+//   - Every value passes through 32 bits. Of 10 million 3-D float64 points, about
+//     10,000 are exact repeats.
+//   - A float32 is a multiple of 2⁻²³, so it falls below 1e-8 about ten times too often.
+//   - It has uniform values only, and no named draws.
+//
+// Values keyed on handles change after World.Reset; [Dice] says what to key on instead.
 type Rand struct{ key uint64 }
 
-// NewRand returns the Rand for one step of a run.
+// NewRand returns the Rand for one step of a run. New code should use [NewDice];
+// [Rand] says why.
 func NewRand(seed, step uint64) Rand { return Rand{}.Draw(seed).Draw(step) }
 
 // Draw returns the n-th of any number of Rands that are independent of r and of
