@@ -161,6 +161,10 @@ func TestBernoulliHasAnExactThreshold(t *testing.T) {
 		require.False(t, d.Bernoulli(id, 0) || d.Bernoulli(id, -1) || d.Bernoulli(id, math.NaN()))
 	}
 	assertRate(t, hits, tries, 1e-3)
+
+	const rare = 8_226_380 // the first id whose bits fall below 1e-9
+	assert.True(t, d.Bernoulli(rare, 1e-9))
+	assert.False(t, d.Bernoulli(rare, 8e-10))
 }
 
 func TestIntNIsUniform(t *testing.T) {
