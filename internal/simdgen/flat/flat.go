@@ -181,6 +181,7 @@ type (
 	If struct {
 		Cond       Expr
 		Then, Else []Stmt
+		Steady     bool // nearly every row goes the same way
 	}
 
 	// Block is what an [Exit] leaves.
