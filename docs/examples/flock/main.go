@@ -50,11 +50,16 @@ func sideFor(n int) float64 { return max(4*sight, math.Sqrt(float64(n)*areaPerBi
 func build(w *ecs.World, n int, seed uint64) (func(*demo.Canvas), error) {
 	f := &flock{pos: ecs.ComponentOf[Position](w), vel: ecs.ComponentOf[Velocity](w), side: sideFor(n)}
 	f.birds = w.Query(f.pos, f.vel)
-	r := simd.NewRand(seed, 0)
+	dice := simd.NewDice(seed, 0)
+	x, y, vx, vy := dice.Named("x"), dice.Named("y"), dice.Named("vx"), dice.Named("vy")
 	err := w.Archetype(f.pos, f.vel).SpawnN(n, func(c ecs.Chunk) {
-		simd.Random(f.pos.Write(c), r.Draw(0), c.Entities(), Position{}, Position{f.side, f.side})
-		simd.Random(f.vel.Write(c), r.Draw(1), c.Entities(), Velocity{-1, -1}, Velocity{1, 1})
-		simd.Normalize(f.vel.Write(c))
+		pos, vel := f.pos.Write(c), f.vel.Write(c)
+		for i, e := range c.Entities() {
+			id := uint64(e)
+			pos[i] = Position{x.Float64(id) * f.side, y.Float64(id) * f.side}
+			vel[i] = Velocity{vx.Float64(id) - 0.5, vy.Float64(id) - 0.5}
+		}
+		simd.Normalize(vel)
 	})
 	if err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ import (
 )
 
 func TestProgram(t *testing.T) {
-	demotest.Check(t, program, "2a18b8057b1200aa", "-n", "10000", "-steps", "10")
+	demotest.Check(t, program, "b616c507a3328f0b", "-n", "10000", "-steps", "10")
 }
 
 type bird struct {

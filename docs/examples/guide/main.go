@@ -36,9 +36,13 @@ func newFountain() (*ecs.World, error) {
 
 	drops := w.Archetype(pos, vel)
 	emit := func(s ecs.Step) {
-		random := simd.NewRand(42, s.Number)
+		dice := simd.NewDice(42, s.Number)
+		across, up := dice.Named("across"), dice.Named("up")
 		s.Fail(drops.SpawnN(1000, func(c ecs.Chunk) {
-			simd.Random(vel.Write(c), random, c.Entities(), Velocity{-1, 4}, Velocity{1, 6})
+			v := vel.Write(c)
+			for i, e := range c.Entities() {
+				v[i] = Velocity{across.Float32(uint64(e)) - 0.5, up.Float32(uint64(e)) + 4.5}
+			}
 		}))
 	}
 

@@ -24,16 +24,6 @@ type (
 
 const regrowth = 10
 
-// Each use of random numbers has a draw of its own.
-const (
-	drawPlace = iota
-	drawEnergy
-	drawGrass
-	drawWalk
-	drawGrazer
-	drawBirth
-)
-
 type species struct {
 	tag         ecs.Value
 	all         *ecs.Query
@@ -66,21 +56,22 @@ func newModel(w *ecs.World) *model {
 func (m *model) populate(w *ecs.World, sheep int, seed uint64) error {
 	side := int(math.Sqrt(10 * float64(sheep)))
 	*m.setup.Get() = Setup{seed, float32(side)}
-	r, next := simd.NewRand(seed, 0), 0
+	dice, next := simd.NewDice(seed, 0), 0
+	place, energy, grass := dice.Named("place"), dice.Named("energy"), dice.Named("grass")
 	square := func(i int) Position { return Position{float32(i % side), float32(i / side)} }
 	animals := func(kind *species) func(ecs.Chunk) {
 		return func(c ecs.Chunk) {
 			for i, e := range c.Entities() {
-				m.pos.Write(c)[i] = square(simd.RandomInt(r.Draw(drawPlace), e, side*side))
+				m.pos.Write(c)[i] = square(place.IntN(uint64(e), side*side))
+				m.energy.Write(c)[i] = 1 + Energy(energy.Float64(uint64(e))*float64(2*kind.gain-1))
 			}
-			simd.Random(m.energy.Write(c), r.Draw(drawEnergy), c.Entities(), 1, 2*kind.gain)
 		}
 	}
 	if err := w.Archetype(m.pos, m.grass).SpawnN(side*side, func(c ecs.Chunk) {
 		for i, e := range c.Entities() {
 			m.pos.Write(c)[i], next = square(next), next+1
 			// Half of the grass is grown.
-			m.grass.Write(c)[i].Countdown = int32(max(0, regrowth-simd.RandomInt(r.Draw(drawGrass), e, 2*regrowth)))
+			m.grass.Write(c)[i].Countdown = int32(max(0, regrowth-grass.IntN(uint64(e), 2*regrowth)))
 		}
 	}); err != nil {
 		return err
@@ -101,18 +92,18 @@ func (m *model) addSystems(w *ecs.World) error {
 		w.AddSystemFunc("wolves breed", func(s ecs.Step) { m.breed(s, &m.wolves) }))
 }
 
-func (m *model) rand(s ecs.Step, draw uint64) simd.Rand {
-	return simd.NewRand(m.setup.Value().Seed, s.Number).Draw(draw)
+func (m *model) dice(s ecs.Step, name string) simd.Dice {
+	return simd.NewDice(m.setup.Value().Seed, s.Number).Named(name)
 }
 
 var moves = [8]Position{{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}}
 
 func (m *model) walk(s ecs.Step, kind *species) {
-	r, side := m.rand(s, drawWalk), m.setup.Value().Side
+	dice, side := m.dice(s, "walk"), m.setup.Value().Side
 	kind.all.Parallel(func(c ecs.Chunk) {
 		pos := m.pos.Write(c)
 		for i, e := range c.Entities() {
-			move := moves[simd.RandomInt(r, e, len(moves))]
+			move := moves[dice.IntN(uint64(e), len(moves))]
 			pos[i] = Position{pos[i].X + move.X, pos[i].Y + move.Y}
 		}
 		simd.Wrap(pos, Position{}, Position{side, side})
@@ -126,12 +117,12 @@ func (m *model) graze(s ecs.Step) {
 		s.Fail(err)
 		return
 	}
-	r, sheep := m.rand(s, drawGrazer), m.grid.Entities()
+	dice, sheep := m.dice(s, "grazer"), m.grid.Entities()
 	for e, row := range ecs.Rows2(m.meadow, m.pos.ReadOnly(), m.grass) {
 		p, grass := row.Get()
 		if grass.Countdown == 0 {
 			if start, end := m.grid.InCell(*p); start < end {
-				*m.energy.Get(sheep[start+simd.RandomInt(r, e, end-start)]) += m.sheep.gain
+				*m.energy.Get(sheep[start+dice.IntN(uint64(e), end-start)]) += m.sheep.gain
 				grass.Countdown = regrowth
 			}
 		}
@@ -141,13 +132,13 @@ func (m *model) graze(s ecs.Step) {
 
 // breed ends the starving, and splits the energy of a parent with its young.
 func (m *model) breed(s ecs.Step, kind *species) {
-	r := m.rand(s, drawBirth)
+	dice := m.dice(s, "birth")
 	kind.all.ParallelCommands(s.Commands, func(c ecs.Chunk, cmd *ecs.Commands) {
 		pos, energy := m.pos.Read(c), m.energy.Write(c)
 		for i, e := range c.Entities() {
 			if energy[i] < kind.least {
 				cmd.Despawn(e)
-			} else if simd.RandomOf(r, e, 0.0, 1.0) < kind.fertility {
+			} else if dice.Bernoulli(uint64(e), kind.fertility) {
 				energy[i] /= 2
 				cmd.Spawn(m.pos.With(pos[i]), m.energy.With(energy[i]), kind.tag)
 			}
