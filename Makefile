@@ -10,12 +10,12 @@ lint: ## run gofmt, go vet and staticcheck on every module and build variant
 	bash .ci/lint
 
 generate: ## regenerate the assembly
-	go generate ./asm
+	go generate ./...
 
 bench: ## run the Go benchmarks; BENCH=regexp picks some
 	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchmem -timeout 0 ./...
 
-bench-avx2: ## compare AVX2, pure Go and a plain loop; SVG=file also draws a chart
+bench-avx2: ## compare each instruction set, pure Go and plain loops; SVG=file also draws a chart
 	go run ./internal/cmd/benchavx2 $(if $(SVG),-svg '$(SVG)')
 
 bench-wave: ## run the Wave workload from 10k to 100M entities

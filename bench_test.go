@@ -54,13 +54,12 @@ func motion(b *testing.B, n int, options ...ecs.Option) *workloads.Motion {
 func BenchmarkIntegrate(b *testing.B) {
 	eachSize(b, []int{1_000, 16_000, 1_000_000, 10_000_000}, func(b *testing.B, n int) {
 		m, flat := motion(b, n), workloads.NewSlices(n)
-		active := simd.Active()
-		for _, path := range []simd.Path{simd.AVX2, simd.Go} {
-			if simd.Use(path) == nil {
-				measure(b, "path="+path.String(), n, just(m.Kernel))
-			}
+		running := simd.Running()
+		for _, path := range simd.Paths() {
+			require.NoError(b, simd.Use(path))
+			measure(b, "path="+path.String(), n, just(m.Kernel))
 		}
-		require.NoError(b, simd.Use(active))
+		require.NoError(b, simd.Use(running))
 		measure(b, "path=rows", n, just(m.Rows))
 		measure(b, "path=slice-loop", n, just(flat.Loop))
 		measure(b, "path=slice-kernel", n, just(flat.Kernel))

@@ -49,12 +49,18 @@ func (c Component[T]) EnabledRows(ch Chunk, buffer simd.Mask) simd.Mask {
 	return enabledRows(c.view, ch, buffer)
 }
 
-func enabledRows(v *store.View, ch Chunk, buffer simd.Mask) simd.Mask {
-	col, words := ch.column(v), (ch.Len()+63)/64
-	if v.Touch(false); len(buffer) < words {
-		panic(fmt.Sprintf("ecs: EnabledRows needs a buffer of %d words for %d rows, not %d", words, ch.Len(), len(buffer)))
+func maskFor(call string, buffer simd.Mask, rows int) simd.Mask {
+	words := (rows + 63) / 64
+	if len(buffer) < words {
+		panic(fmt.Sprintf("ecs: %s needs a buffer of %d words for %d rows, not %d", call, words, rows, len(buffer)))
 	}
-	mask := buffer[:words]
+	return buffer[:words]
+}
+
+func enabledRows(v *store.View, ch Chunk, buffer simd.Mask) simd.Mask {
+	col := ch.column(v)
+	v.Touch(false)
+	mask := maskFor("EnabledRows", buffer, ch.Len())
 	if col == nil {
 		clear(mask)
 		return mask
@@ -71,7 +77,7 @@ func enabledRows(v *store.View, ch Chunk, buffer simd.Mask) simd.Mask {
 		mask[i] = ^off
 	}
 	if rest := ch.Len() % 64; rest > 0 {
-		mask[words-1] &= 1<<rest - 1
+		mask[len(mask)-1] &= 1<<rest - 1
 	}
 	return mask
 }

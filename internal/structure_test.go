@@ -24,7 +24,9 @@ const module = "github.com/basalt/basalt/"
 // layers lists the library from the bottom up. A package may import only from
 // earlier layers.
 var layers = [][]string{
-	{"asm", "layout", "internal/faults", "internal/invariants", "internal/maths", "internal/osmem", "internal/race", "internal/entity", "internal/pool"},
+	{"internal/isa", "internal/bench/timing", "layout", "internal/faults", "internal/invariants", "internal/maths", "internal/osmem", "internal/race", "internal/entity", "internal/pool"},
+	{"asm", "simd/kernel"},
+	{"internal/columns"},
 	{"arena", "simd", "internal/schema"},
 	{"internal/owned", "internal/stream"},
 	{"internal/store"},
@@ -32,12 +34,21 @@ var layers = [][]string{
 	{"internal/schedule", "internal/wire"},
 	{"ecs"},
 	{"ecs/spatial"},
+
+	// The kernel compiler.
+	{"internal/simdgen/num", "internal/simdgen/fingerprint", "internal/simdgen/machine", "internal/simdgen/randkernel"},
+	{"internal/simdgen/flat", "internal/simdgen/load", "internal/simdgen/ssa", "simd/simdtest"},
+	{"internal/simdgen/front", "internal/simdgen/masking", "internal/simdgen/vector"},
+	{"internal/simdgen/gofile", "internal/simdgen/x86", "internal/simdgen/neon"},
+	{"internal/simdgen/assembly"},
+	{"internal/simdgen"},
+	{"simd/simdgen"},
 }
 
 // unsafeFiles lists the files that may import unsafe, by package.
 var unsafeFiles = map[string]string{
 	"arena":            "arena heap index",
-	"asm":              "kernels_amd64",
+	"asm":              "kernels_asm",
 	"ecs":              "chunk component define gather parallel query raw resource rows shared text value",
 	"ecs/spatial":      "memory",
 	"internal/command": "buffer play",
@@ -53,6 +64,7 @@ var unsafeFiles = map[string]string{
 	"internal/wire":    "convert decode delta diff encode transfer values",
 	"layout":           "lanes",
 	"simd":             "columns loops",
+	"simd/kernel":      "kernel",
 }
 
 func layerOf(pkg string) int {
@@ -102,7 +114,7 @@ func TestImportsPointOneWay(t *testing.T) {
 
 func TestOnlyListedFilesImportUnsafe(t *testing.T) {
 	eachImport(t, func(pkg, file, imported string) {
-		if imported == "unsafe" {
+		if imported == "unsafe" && !strings.HasPrefix(file, "simd_gen") {
 			assert.Contains(t, strings.Fields(unsafeFiles[pkg]), file, "in %s", pkg)
 		}
 	})

@@ -22,14 +22,14 @@ func Add[D, A, B any](dst []D, a []A, b []B) {
 		add(out[float64](dst), in[float64](a), in[float64](b))
 	case layout.Uint32:
 		d, x, y := out[uint32](dst), in[uint32](a), in[uint32](b)
-		addFrom(asm.AddWords(first(d), first(x), first(y), vectorRows(len(d))), d, x, y)
+		addFrom(asm.AddWords(first(d), first(x), first(y), len(d)), d, x, y)
 	default:
 		refuseType("Add", "float32, float64 or 32-bit integer lanes", layout.Of[D]())
 	}
 }
 
 func add[F float](dst, a, b []F) {
-	addFrom(asm.Add(first(dst), first(a), first(b), vectorRows(len(dst))), dst, a, b)
+	addFrom(asm.Add(first(dst), first(a), first(b), len(dst)), dst, a, b)
 }
 
 func addFrom[L float | uint32](i int, dst, a, b []L) {
@@ -55,7 +55,7 @@ func Sub[D, A, B any](dst []D, a []A, b []B) {
 }
 
 func sub[F float](dst, a, b []F) {
-	i := asm.Sub(first(dst), first(a), first(b), vectorRows(len(dst)))
+	i := asm.Sub(first(dst), first(a), first(b), len(dst))
 	for ; i+4 <= len(dst); i += 4 {
 		d, x, y := four(dst, i), four(a, i), four(b, i)
 		d[0] = x[0] - y[0]
@@ -78,7 +78,7 @@ func Mul[D, A, B any](dst []D, a []A, b []B) {
 }
 
 func mul[F float](dst, a, b []F) {
-	i := asm.Mul(first(dst), first(a), first(b), vectorRows(len(dst)))
+	i := asm.Mul(first(dst), first(a), first(b), len(dst))
 	for ; i+4 <= len(dst); i += 4 {
 		d, x, y := four(dst, i), four(a, i), four(b, i)
 		d[0] = x[0] * y[0]
@@ -101,7 +101,7 @@ func MulAdd[D, A, B any](dst []D, a []A, b []B) {
 }
 
 func mulAdd[F float](dst, a, b []F) {
-	i := asm.MulAdd(first(dst), first(a), first(b), vectorRows(len(dst)))
+	i := asm.MulAdd(first(dst), first(a), first(b), len(dst))
 	for ; i+4 <= len(dst); i += 4 {
 		d, x, y := four(dst, i), four(a, i), four(b, i)
 		d[0] += F(x[0] * y[0])
@@ -124,7 +124,7 @@ func MulSub[D, A, B any](dst []D, a []A, b []B) {
 }
 
 func mulSub[F float](dst, a, b []F) {
-	i := asm.MulSub(first(dst), first(a), first(b), vectorRows(len(dst)))
+	i := asm.MulSub(first(dst), first(a), first(b), len(dst))
 	for ; i+4 <= len(dst); i += 4 {
 		d, x, y := four(dst, i), four(a, i), four(b, i)
 		d[0] -= F(x[0] * y[0])
@@ -147,7 +147,7 @@ func Scale[T any](x []T, k float64) {
 }
 
 func scale[F float](x []F, k F) {
-	i := asm.Scale(first(x), k, vectorRows(len(x)))
+	i := asm.Scale(first(x), k, len(x))
 	for ; i+4 <= len(x); i += 4 {
 		v := four(x, i)
 		v[0] *= k
@@ -171,7 +171,7 @@ func AddConst[T any](x []T, c T) {
 
 func addConst[F float](x, axes []F) {
 	c := repeat(new(asm.Axes[F]), axes)
-	i := asm.AddConst(first(x), c, vectorRows(len(x)))
+	i := asm.AddConst(first(x), c, len(x))
 	for ; i+len(c) <= len(x); i += len(c) {
 		u, v, w := four(x, i), four(x, i+4), four(x, i+8)
 		u[0], u[1], u[2], u[3] = u[0]+c[0], u[1]+c[1], u[2]+c[2], u[3]+c[3]

@@ -13,7 +13,7 @@ func benchPaths(b *testing.B, name string, bench func(*testing.B)) {
 }
 
 func BenchmarkKernel(b *testing.B) {
-	for _, c := range kernels.Cases() {
+	for _, c := range append(kernels.Cases(), kernels.Maths()...) {
 		bench := func(run func()) func(*testing.B) {
 			return func(b *testing.B) {
 				c.Digest()

@@ -28,7 +28,7 @@ func Clamp[T any](x []T, lo, hi T) {
 
 func clamp[F float](x, lo, hi []F) {
 	ordered("Clamp", lo, hi)
-	done := asm.Clamp(first(x), repeat(new(asm.Axes[F]), lo), repeat(new(asm.Axes[F]), hi), vectorRows(len(x)))
+	done := asm.Clamp(first(x), repeat(new(asm.Axes[F]), lo), repeat(new(asm.Axes[F]), hi), len(x))
 	byAxis(done, len(x), len(lo), func(axis int, from, to, stride uint) {
 		x, lo, hi := x[:to], lo[axis], hi[axis]
 		for i := from; i < to; i += stride {
@@ -59,7 +59,7 @@ func wrap[F float](x, lo, hi []F) {
 			refuse("Wrap", "needs a box of positive, finite size, but axis %d runs from %v to %v", axis, lo[axis], hi[axis])
 		}
 	}
-	done := asm.Wrap(first(x), repeat(new(asm.Axes[F]), lo), repeat(new(asm.Axes[F]), hi), vectorRows(len(x)))
+	done := asm.Wrap(first(x), repeat(new(asm.Axes[F]), lo), repeat(new(asm.Axes[F]), hi), len(x))
 	byAxis(done, len(x), len(lo), func(axis int, from, to, stride uint) {
 		x, lo, hi := x[:to], lo[axis], hi[axis]
 		for i := from; i < to; i += stride {
@@ -90,7 +90,7 @@ func Bounce[P, V any](pos []P, vel []V, lo, hi P, restitution float64) {
 
 func bounce[F float](pos, vel, lo, hi []F, restitution F) {
 	ordered("Bounce", lo, hi)
-	done := asm.Bounce(first(pos), first(vel), repeat(new(asm.Axes[F]), lo), repeat(new(asm.Axes[F]), hi), restitution, vectorRows(len(pos)))
+	done := asm.Bounce(first(pos), first(vel), repeat(new(asm.Axes[F]), lo), repeat(new(asm.Axes[F]), hi), restitution, len(pos))
 	byAxis(done, len(pos), len(lo), func(axis int, from, to, stride uint) {
 		pos, vel, lo, hi := pos[:to], vel[:to], lo[axis], hi[axis]
 		for i := from; i < to; i += stride {

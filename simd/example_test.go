@@ -23,9 +23,9 @@ func ExampleIntegrate() {
 }
 
 func ExampleUse() {
-	defer simd.Use(simd.Active())
+	defer simd.Use(simd.Running())
 	err := simd.Use(simd.Go)
-	fmt.Println(simd.Active(), err)
+	fmt.Println(simd.Running(), err)
 	// Output: go <nil>
 }
 

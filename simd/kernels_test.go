@@ -17,11 +17,12 @@ import (
 type float interface{ float32 | float64 }
 
 func onEachPath(f func(simd.Path)) {
-	defer simd.Use(simd.Active())
-	for _, p := range []simd.Path{simd.Go, simd.AVX2} {
-		if simd.Use(p) == nil {
-			f(p)
+	defer simd.Use(simd.Running())
+	for _, p := range simd.Paths() {
+		if err := simd.Use(p); err != nil {
+			panic(err)
 		}
+		f(p)
 	}
 }
 
@@ -223,7 +224,7 @@ func testKernels[T any, F float](t *testing.T) {
 			}
 		}
 	}
-	for rows := range 32 + 104/axes {
+	for rows := range 32 + 200/axes {
 		if race.Enabled && rows%7 != 0 {
 			continue
 		}

@@ -1,9 +1,6 @@
 package simd
 
-import (
-	"math"
-	"unsafe"
-)
+import "unsafe"
 
 // at is element i of the slice that starts at p, without the bounds check that
 // would cost as much as a kernel's arithmetic. The caller has made sure it exists.
@@ -30,19 +27,4 @@ func byAxis(done, end, axes int, pass func(axis int, from, to, stride uint)) {
 			pass(axis, uint(done+axis), uint(min(end, done+tileLanes)), uint(axes))
 		}
 	}
-}
-
-// bitsOf and fromBits reinterpret a lane. A float32 is the low half of its bits.
-func bitsOf[F float](x F) uint64 {
-	if unsafe.Sizeof(x) == 4 {
-		return uint64(math.Float32bits(float32(x)))
-	}
-	return math.Float64bits(float64(x))
-}
-
-func fromBits[F float](bits uint64) F {
-	if unsafe.Sizeof(F(0)) == 4 {
-		return F(math.Float32frombits(uint32(bits)))
-	}
-	return F(math.Float64frombits(bits))
 }

@@ -12,6 +12,9 @@ import (
 // Go's bit operators.
 type Mask []uint64
 
+// Has reports whether a row is marked. In a kernel, m.Has(i) costs almost nothing.
+func (m Mask) Has(row int) bool { return m[row>>6]>>(row&63)&1 != 0 }
+
 // Count returns the number of marked rows.
 func (m Mask) Count() (rows int) {
 	for _, word := range m {
@@ -75,11 +78,11 @@ func compare[F float](mask []uint64, x []F, test Comparison, limit F) {
 	if test == Greater || test == GreaterEqual {
 		sign, limit = -1, -limit // x > limit exactly when -x < -limit
 	}
-	strict, done := test == Less || test == Greater, vectorRows(len(x))
+	strict, done := test == Less || test == Greater, 0
 	if strict {
-		done = asm.Less(first(mask), first(x), sign, limit, done)
+		done = asm.Less(first(mask), first(x), sign, limit, len(x))
 	} else {
-		done = asm.LessEqual(first(mask), first(x), sign, limit, done)
+		done = asm.LessEqual(first(mask), first(x), sign, limit, len(x))
 	}
 	for ; done < len(x); done += 64 {
 		mask[done/64] = compareWord(x[done:min(len(x), done+64)], strict, sign, limit)
@@ -120,9 +123,7 @@ func Select[T any](dst []T, mask Mask, marked, unmarked []T) {
 	narrowTriple("Select", dst, marked, unmarked)
 	mask = in[uint64](mask.forRows("Select", len(dst)))
 	apart("Select", "dst and the mask", dst, mask)
-	words := lanesIn[uint32, T]()
-	done := asm.Select(first(out[uint32](dst)), first(mask), first(in[uint32](marked)), first(in[uint32](unmarked)),
-		&wordMaps[words].row[0], words, vectorRows(len(dst)))
+	done := selectRows(first(out[uint32](dst)), first(mask), first(in[uint32](marked)), first(in[uint32](unmarked)), lanesIn[uint32, T](), len(dst))
 	for done < len(dst) {
 		end := min(len(dst), (done|63)+1)
 		selectWord(dst[done:end], mask[done/64]>>(done%64), marked[done:end], unmarked[done:end])
@@ -130,30 +131,26 @@ func Select[T any](dst []T, mask Mask, marked, unmarked []T) {
 	}
 }
 
+func selectRows(dst *uint32, mask *uint64, marked, unmarked *uint32, words, rows int) (done int) {
+	switch words {
+	case 1:
+		return asm.Select1(dst, mask, marked, unmarked, rows)
+	case 2:
+		return asm.Select2(dst, mask, marked, unmarked, rows)
+	case 3:
+		return asm.Select3(dst, mask, marked, unmarked, rows)
+	case 4:
+		return asm.Select4(dst, mask, marked, unmarked, rows)
+	case 6:
+		return asm.Select6(dst, mask, marked, unmarked, rows)
+	}
+	return asm.Select8(dst, mask, marked, unmarked, rows)
+}
+
 func selectWord[T any](dst []T, word uint64, marked, unmarked []T) {
 	sources := [2]*T{first(unmarked), first(marked)} // indexing these spares an unpredictable branch
 	for i := range dst {
 		dst[i] = *at(sources[word&1], i)
 		word >>= 1
-	}
-}
-
-// wordMaps[n] tells the assembly where each 32-bit word lies in a run of rows of n words.
-var wordMaps [maxWords + 1]struct {
-	row  [32 * maxWords]uint32
-	salt [8 * maxWords]uint32 // of the word's place in its row
-}
-
-const maxWords = 2 * maxAxes
-
-func init() {
-	for words := uint32(1); words <= maxWords; words++ {
-		m := &wordMaps[words]
-		for i := range 32 * words {
-			m.row[i] = i / words
-		}
-		for i := range 8 * words {
-			m.salt[i] = i % words * wordSalt
-		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -73,26 +74,30 @@ func TestArgumentsStayOnTheStack(t *testing.T) {
 }
 
 func TestUseRefusesAnUnknownPath(t *testing.T) {
-	before := simd.Active()
+	before := simd.Running()
 	assert.EqualError(t, simd.Use(7), "simd: there is no Path(7)")
-	assert.Equal(t, before, simd.Active())
+	assert.Equal(t, before, simd.Running())
 }
 
 func TestEnvironmentChoosesThePath(t *testing.T) {
 	if os.Getenv("SIMD_TEST_CHILD") != "" {
-		t.Log("path:", simd.Active(), simd.Use(simd.AVX2))
+		t.Log("path:", simd.Running(), "active:", simd.Active(), simd.Paths(), simd.Use(simd.AVX2))
 		return
 	}
-	defer simd.Use(simd.Active())
-	if err := simd.Use(simd.AVX2); err != nil {
-		t.Skip(err)
+	paths := simd.Paths()
+	if !slices.Contains(paths, simd.AVX2) || os.Getenv("GODEBUG") != "" {
+		t.Skip("needs AVX2")
 	}
+	widest := paths[len(paths)-1].String()
 	for setting, want := range map[string]string{
-		"BASALT_SIMD=":         "path: avx2 <nil>",
-		"BASALT_SIMD=go":       "path: go <nil>",
-		"BASALT_SIMD=AVX2":     "path: avx2 <nil>",
-		"BASALT_SIMD=neon":     `"neon" is neither go nor avx2; ignoring BASALT_SIMD and using avx2`,
-		"GODEBUG=cpu.avx2=off": "path: go simd: cannot use avx2: GODEBUG turns it off",
+		"BASALT_SIMD=":            "path: " + widest + " active: avx2",
+		"BASALT_SIMD=" + widest:   "path: " + widest + " active: avx2",
+		"BASALT_SIMD=go":          "path: go active: go",
+		"BASALT_SIMD=AVX2":        "path: avx2 active: avx2",
+		"BASALT_SIMD=neon":        "cannot use neon: this program was built for amd64; ignoring BASALT_SIMD and using " + widest,
+		"BASALT_SIMD=sse":         `"sse" is none of go, avx2, avx512, neon; ignoring BASALT_SIMD and using ` + widest,
+		"GODEBUG=cpu.avx512f=off": "path: avx2 active: avx2 [go avx2] <nil>",
+		"GODEBUG=cpu.avx2=off":    "path: go active: go [go] simd: cannot use avx2: GODEBUG turns it off",
 	} {
 		child := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
 		child.Env = append(os.Environ(), "SIMD_TEST_CHILD=1", "BASALT_SIMD=", "GORACE=atexit_sleep_ms=0", setting)
@@ -105,24 +110,28 @@ func TestEnvironmentChoosesThePath(t *testing.T) {
 // A stack dump stops the world, as a collection does. It can show a goroutine
 // inside the assembly only if the runtime is able to stop it there.
 func TestTheRuntimeCanStopAHugeCall(t *testing.T) {
-	if simd.Active() != simd.AVX2 {
-		t.Skip("no assembly in use")
+	if simd.Running() == simd.Go || os.Getenv("BASALT_TEST_EMULATED") != "" {
+		t.Skip("needs assembly at its real speed")
 	}
-	var stop atomic.Bool
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	defer stop.Store(true)
-	wg.Go(func() {
-		for sin, cos := make([]float32, 1<<22), make([]float32, 1<<22); !stop.Load(); {
-			simd.SinCos(sin, cos, sin)
+	x, y := make([]float32, 1<<22), make([]float32, 1<<22)
+	for frame, run := range map[string]func(){
+		"asm.addx32(":           func() { simd.Add(x, x, y) },
+		"columns.simdSinCos32(": func() { simd.SinCos(x, y, x) },
+	} {
+		var stop atomic.Bool
+		var wg sync.WaitGroup
+		wg.Go(func() {
+			for !stop.Load() {
+				run()
+			}
+		})
+		dump, stopped := make([]byte, 1<<16), false
+		for try := 0; try < 500 && !stopped; try++ {
+			runtime.GC()
+			stopped = strings.Contains(string(dump[:runtime.Stack(dump, true)]), frame)
 		}
-	})
-	dump := make([]byte, 1<<16)
-	for range 500 {
-		runtime.GC()
-		if strings.Contains(string(dump[:runtime.Stack(dump, true)]), "asm.sinCosx32(") {
-			return
-		}
+		stop.Store(true)
+		wg.Wait()
+		assert.True(t, stopped, "%s never stopped between pieces", frame)
 	}
-	t.Error("the kernel never stopped between pieces")
 }

@@ -27,7 +27,7 @@ const fewLanes = 16
 func integrate[F float](pos, vel *F, lanes int, dt F) {
 	i := 0
 	if lanes >= fewLanes {
-		i = asm.Integrate(pos, vel, dt, vectorRows(lanes))
+		i = asm.Integrate(pos, vel, dt, lanes)
 	}
 	for ; i+4 <= lanes; i += 4 {
 		*at(pos, i) += F(*at(vel, i) * dt)
@@ -62,7 +62,7 @@ func accelerate[F float](pos, vel, kick []F, drag, dt F) {
 		kick[axis] = F(kick[axis] * dt)
 	}
 	damping := 1 / (1 + F(drag*dt))
-	done := asm.Accelerate(first(pos), first(vel), repeat(new(asm.Axes[F]), kick), damping, dt, vectorRows(len(pos)))
+	done := asm.Accelerate(first(pos), first(vel), repeat(new(asm.Axes[F]), kick), damping, dt, len(pos))
 	byAxis(done, len(pos), len(kick), func(axis int, from, to, stride uint) {
 		pos, vel, kick, damping, dt := pos[:to], vel[:to], kick[axis], damping, dt
 		for i := from; i < to; i += stride {

@@ -41,11 +41,3 @@ func Paths() []Path {
 // Use switches the whole process to path p. If p cannot run here, it returns an
 // error that says why and changes nothing. It is safe while kernels are running.
 func Use(p Path) error { return isa.Use(isa.Set(p)) }
-
-// vectorRows is how many of a call's rows to offer to the assembly.
-func vectorRows(rows int) int {
-	if isa.Lanes() >= 8 {
-		return rows
-	}
-	return 0
-}

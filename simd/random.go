@@ -3,7 +3,8 @@ package simd
 import (
 	"math/bits"
 
-	"github.com/basalt/basalt/asm"
+	"github.com/basalt/basalt/internal/columns"
+	"github.com/basalt/basalt/internal/maths"
 )
 
 // Rand names one random value for every entity. It has no state: the value is a
@@ -28,10 +29,7 @@ func NewRand(seed, step uint64) Rand { return Rand{}.Draw(seed).Draw(step) }
 // each other. Use one for each value that an entity needs in a step.
 func (r Rand) Draw(n uint64) Rand { return Rand{mix64(mix64(r.key+goldenRatio) + n)} }
 
-const (
-	goldenRatio = 0x9e3779b97f4a7c15
-	wordSalt    = goldenRatio >> 32
-)
+const goldenRatio = 0x9e3779b97f4a7c15
 
 // mix64 is the output function of SplitMix64.
 func mix64(h uint64) uint64 {
@@ -40,23 +38,7 @@ func mix64(h uint64) uint64 {
 	return h ^ h>>31
 }
 
-// mix32 is the finaliser of MurmurHash3. AVX2 has no wider multiply.
-func mix32(h uint32) uint32 {
-	h = (h ^ h>>16) * 0x85ebca6b
-	h = (h ^ h>>13) * 0xc2b2ae35
-	return h ^ h>>16
-}
-
-// counter starts an entity's sequence: word n of it is mix32(counter + n*wordSalt).
-func (r Rand) counter(entity uint64) uint32 {
-	keyed := entity ^ r.key
-	return mix32(uint32(keyed)) ^ uint32(keyed>>32)
-}
-
-// twoWords is the next 64 bits of a sequence.
-func twoWords(counter uint32) uint64 {
-	return uint64(mix32(counter)) | uint64(mix32(counter+wordSalt))<<32
-}
+func (r Rand) counter(entity uint64) uint32 { return maths.Counter(r.key, entity) }
 
 // Random sets dst[i] to the value of r for entities[i]: a point drawn uniformly
 // from the box from lo to hi. Elements have 1 to 4 lanes, which are independent.
@@ -65,38 +47,38 @@ func twoWords(counter uint32) uint64 {
 func Random[T any, E ~uint64](dst []T, r Rand, entities []E, lo, hi T) {
 	sameLength("Random", len(dst), len(entities))
 	apart("Random", "dst and entities", dst, entities)
-	if narrowAxes[T]("Random", 1, maxAxes) {
-		random(out[float32](dst), r, in[uint64](entities), axesOf[float32](&lo), axesOf[float32](&hi))
+	if ids := in[uint64](entities); narrowAxes[T]("Random", 1, maxAxes) {
+		switch from, size := box[float32](&lo, &hi); lanesIn[float32, T]() {
+		case 1:
+			columns.Random1x32(out[[1]float32](dst), r.key, ids, &from, &size)
+		case 2:
+			columns.Random2x32(out[[2]float32](dst), r.key, ids, &from, &size)
+		case 3:
+			columns.Random3x32(out[[3]float32](dst), r.key, ids, &from, &size)
+		default:
+			columns.Random4x32(out[[4]float32](dst), r.key, ids, &from, &size)
+		}
 	} else {
-		random(out[float64](dst), r, in[uint64](entities), axesOf[float64](&lo), axesOf[float64](&hi))
-	}
-}
-
-func random[F float](dst []F, r Rand, entities []uint64, lo, hi []F) {
-	size := hi // the caller's copy
-	for axis := range size {
-		size[axis] -= lo[axis]
-	}
-	words := len(lo) * sizeOf[F]() / 4
-	done := asm.Random(first(dst), first(entities), repeat(new(asm.Axes[F]), lo), repeat(new(asm.Axes[F]), size), &wordMaps[words].row[0], &wordMaps[words].salt[0],
-		words, uint32(r.key), uint32(r.key>>32), vectorRows(len(entities)))
-	dst = dst[done*len(lo):]
-	for row, entity := range entities[done:] {
-		counter := r.counter(entity)
-		for axis, from := range lo {
-			var u F
-			if sizeOf[F]() == 4 {
-				u, counter = F(unit32(counter)), counter+wordSalt
-			} else {
-				u, counter = F(unit64(counter)), counter+wordSalt+wordSalt
-			}
-			dst[row*len(lo)+axis] = F(u*size[axis]) + from
+		switch from, size := box[float64](&lo, &hi); lanesIn[float64, T]() {
+		case 1:
+			columns.Random1x64(out[[1]float64](dst), r.key, ids, &from, &size)
+		case 2:
+			columns.Random2x64(out[[2]float64](dst), r.key, ids, &from, &size)
+		case 3:
+			columns.Random3x64(out[[3]float64](dst), r.key, ids, &from, &size)
+		default:
+			columns.Random4x64(out[[4]float64](dst), r.key, ids, &from, &size)
 		}
 	}
 }
 
-func unit32(counter uint32) float32 { return float32(int32(mix32(counter)>>9)) * 0x1p-23 }
-func unit64(counter uint32) float64 { return float64(int64(twoWords(counter)>>12)) * 0x1p-52 }
+func box[F float, T any](lo, hi *T) (from, size [maxAxes]F) {
+	for axis, end := range axesOf[F](hi) {
+		from[axis] = axesOf[F](lo)[axis]
+		size[axis] = end - from[axis]
+	}
+	return from, size
+}
 
 // RandomOf is [Random] for one entity, with the same bits.
 func RandomOf[T any, E ~uint64](r Rand, entity E, lo, hi T) T {
@@ -104,15 +86,23 @@ func RandomOf[T any, E ~uint64](r Rand, entity E, lo, hi T) T {
 	if narrowAxes[T]("RandomOf", 1, maxAxes) {
 		x, end := axesOf[float32](&lo), axesOf[float32](&hi)
 		for axis := range x {
-			x[axis] += float32(unit32(counter+uint32(axis)*wordSalt) * (end[axis] - x[axis]))
+			x[axis] = randomLane(counter, axis, x[axis], end[axis])
 		}
 	} else {
 		x, end := axesOf[float64](&lo), axesOf[float64](&hi)
 		for axis := range x {
-			x[axis] += float64(unit64(counter+uint32(2*axis)*wordSalt) * (end[axis] - x[axis]))
+			x[axis] = randomLane(counter, axis, x[axis], end[axis])
 		}
 	}
 	return lo
+}
+
+// randomLane is one axis of RandomOf. simdgen knows it, and Rand.counter, by name.
+func randomLane[F float](counter uint32, axis int, lo, hi F) F {
+	if sizeOf[F]() == 4 {
+		return lo + F(F(maths.Unit32(counter, axis))*(hi-lo))
+	}
+	return lo + F(F(maths.Unit64(counter, axis))*(hi-lo))
 }
 
 // RandomInt returns the value of r for entity as an integer from 0 to n-1. It
@@ -121,6 +111,6 @@ func RandomInt[E ~uint64](r Rand, entity E, n int) int {
 	if n <= 0 {
 		refuse("RandomInt", "needs a positive n, not %d", n)
 	}
-	i, _ := bits.Mul64(twoWords(r.counter(uint64(entity))), uint64(n))
+	i, _ := bits.Mul64(maths.TwoWords(r.counter(uint64(entity))), uint64(n))
 	return int(i)
 }

@@ -22,7 +22,7 @@ func Sum[T any](x []T) (total T) {
 func sum[F float](total, x []F) {
 	var buffer [asm.SumBytes / 4]F
 	partial := buffer[:asm.SumBytes/sizeOf[F]()]
-	done, whole := asm.Sum(first(x), first(partial), vectorRows(len(x))), len(x)-len(x)%len(partial)
+	done, whole := asm.Sum(first(x), first(partial), len(x)), len(x)-len(x)%len(partial)
 	for ; done < whole; done += tileLanes {
 		for lane := 0; lane < len(partial); lane += 8 {
 			sumEight((*[8]F)(partial[lane:]), x[done+lane:min(whole, done+tileLanes)], len(partial))
@@ -93,14 +93,14 @@ func corners[T any](kernel string, x []T, want cornerSet) (lo, hi T) {
 
 func bounds[F float](lo, hi, x []F, want cornerSet) {
 	least, most := repeat(new(asm.Axes[F]), []F{F(math.Inf(1))}), repeat(new(asm.Axes[F]), []F{F(math.Inf(-1))})
-	done := vectorRows(len(x))
+	var done int
 	switch want {
 	case lowCorner:
-		done = asm.Min(first(x), least, done)
+		done = asm.Min(first(x), least, len(x))
 	case highCorner:
-		done = asm.Max(first(x), most, done)
+		done = asm.Max(first(x), most, len(x))
 	default:
-		done = asm.Bounds(first(x), least, most, done)
+		done = asm.Bounds(first(x), least, most, len(x))
 	}
 	byAxis(done, len(x), len(lo), func(axis int, from, to, stride uint) {
 		least[axis], most[axis] = widen(least[axis], most[axis], x[from:to], stride, want)

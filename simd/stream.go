@@ -15,7 +15,7 @@ func Stream[D, S any](dst []D, src []S) {
 	}
 	to, from, done := out[uint32](dst), in[uint32](src), 0
 	if extentOf(to).start%32 == 0 { // as a column is, from row 0
-		done = asm.StreamCopy(first(to), first(from), vectorRows(len(to)))
+		done = asm.StreamCopy(first(to), first(from), len(to))
 	}
 	copy(to[done:], from[done:])
 }

@@ -25,12 +25,12 @@ func Length[D, V any](dst []D, v []V) {
 }
 
 func length[F float, D, V any](dst []D, v []V) {
-	lengths, lanes, rows := out[F](dst), first(in[F](v)), vectorRows(len(v))
+	lengths, lanes := out[F](dst), first(in[F](v))
 	if lanesIn[F, V]() == 2 {
-		done := asm.Length2(first(lengths), lanes, rows)
+		done := asm.Length2(first(lengths), lanes, len(v))
 		length2(lengths[done:], in[[2]F](v[done:]))
 	} else {
-		done := asm.Length3(first(lengths), lanes, rows)
+		done := asm.Length3(first(lengths), lanes, len(v))
 		length3(lengths[done:], in[[3]F](v[done:]))
 	}
 }
@@ -77,11 +77,11 @@ func LimitLength[V any](v []V, limit float64) {
 
 // rescale gives a new length to each vector whose squared length is above a bound.
 func rescale[F float, V any](v []V, above, length F) {
-	lanes, rows := first(out[F](v)), vectorRows(len(v))
+	lanes := first(out[F](v))
 	if lanesIn[F, V]() == 2 {
-		rescale2(out[[2]F](v[asm.Rescale2(lanes, above, length, rows):]), above, length)
+		rescale2(out[[2]F](v[asm.Rescale2(lanes, above, length, len(v)):]), above, length)
 	} else {
-		rescale3(out[[3]F](v[asm.Rescale3(lanes, above, length, rows):]), above, length)
+		rescale3(out[[3]F](v[asm.Rescale3(lanes, above, length, len(v)):]), above, length)
 	}
 }
 

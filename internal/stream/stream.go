@@ -19,7 +19,7 @@ const Worthwhile = 12 << 20
 // write, which is none unless b is aligned as it needs.
 func words(b []byte) (*uint32, int) {
 	p := unsafe.Pointer(unsafe.SliceData(b))
-	if uintptr(p)%32 != 0 || len(b) < 32 || race.Enabled || simd.Active() != simd.AVX2 {
+	if uintptr(p)%32 != 0 || len(b) < 32 || race.Enabled {
 		return nil, 0
 	}
 	return (*uint32)(p), len(b) / 4
@@ -39,8 +39,4 @@ func Copy(dst, src []byte) {
 }
 
 // Prefetch starts to load the line at each address, which need not be valid.
-func Prefetch(addresses []uint64) {
-	if simd.Active() == simd.AVX2 {
-		asm.Prefetch(unsafe.SliceData(addresses), len(addresses))
-	}
-}
+func Prefetch(addresses []uint64) { asm.Prefetch(unsafe.SliceData(addresses), len(addresses)) }

@@ -30,9 +30,53 @@ type Case struct {
 	Baseline func()
 }
 
-// Cases returns every case, with new data. Fill is absent: it has one path.
+// Cases returns the cases other than [Maths], with new data. Fill is absent: it has one path.
 func Cases() []Case {
 	return append(append(floatCases[float32]("f32"), floatCases[float64]("f64")...), wordCase())
+}
+
+// Maths returns the cases for the functions of package math that simd has for columns.
+func Maths() []Case { return append(mathsCases[float32]("f32"), mathsCases[float64]("f64")...) }
+
+func mathsCases[F float32 | float64](lane string) (cases []Case) {
+	size := layout.Of[F]().Size
+	n, rng := columnBytes/size, rand.New(rand.NewPCG(1, 2))
+	dst, x, positive := column[F](n), column[F](n), column[F](n)
+	for i := range x {
+		x[i], positive[i] = F(rng.IntN(20_001)-10_000)/1000, F(1+rng.IntN(100_000))/1000
+	}
+	add := func(name string, columns int, run, baseline func()) {
+		cases = append(cases, Case{Name: name, Lane: lane, Elements: n, Bytes: columns * columnBytes, Run: run, Baseline: baseline, Digest: func() uint64 {
+			run()
+			return digest(dst)
+		}})
+	}
+	add("Exp", 2, func() { simd.Exp(dst, x) }, func() {
+		for i, x := range x[:len(dst)] {
+			dst[i] = F(math.Exp(float64(x)))
+		}
+	})
+	add("Log", 2, func() { simd.Log(dst, positive) }, func() {
+		for i, x := range positive[:len(dst)] {
+			dst[i] = F(math.Log(float64(x)))
+		}
+	})
+	add("Tanh", 2, func() { simd.Tanh(dst, x) }, func() {
+		for i, x := range x[:len(dst)] {
+			dst[i] = F(math.Tanh(float64(x)))
+		}
+	})
+	add("Pow", 3, func() { simd.Pow(dst, positive, x) }, func() {
+		for i, x := range x[:len(dst)] {
+			dst[i] = F(math.Pow(float64(positive[i]), float64(x)))
+		}
+	})
+	add("Atan2", 3, func() { simd.Atan2(dst, positive, x) }, func() {
+		for i, x := range x[:len(dst)] {
+			dst[i] = F(math.Atan2(float64(positive[i]), float64(x)))
+		}
+	})
+	return cases
 }
 
 // columnBytes lets three columns fit in a first-level cache of 32 KiB.

@@ -12,18 +12,21 @@ import (
 
 // Runs repeat bit for bit only if no platform, path or release changes a result.
 func TestResultsAreTheSameEverywhere(t *testing.T) {
-	for _, path := range []simd.Path{simd.Go, simd.Active()} {
-		require.NoError(t, simd.Use(path))
-		var all uint64
-		for _, c := range kernels.Cases() {
+	digest := func(cases []kernels.Case) (all uint64) {
+		for _, c := range cases {
 			all = all*31 + c.Digest()
 		}
-		assert.Equal(t, uint64(0xbef583dd90cada0b), all, path)
+		return all
+	}
+	for _, path := range simd.Paths() {
+		require.NoError(t, simd.Use(path))
+		assert.Equal(t, uint64(0xbef583dd90cada0b), digest(kernels.Cases()), path)
+		assert.Equal(t, uint64(0x2b21c7371c0f4efd), digest(kernels.Maths()), path)
 	}
 }
 
 func TestNothingAllocates(t *testing.T) {
-	for _, c := range kernels.Cases() {
+	for _, c := range append(kernels.Cases(), kernels.Maths()...) {
 		assert.Zero(t, testing.AllocsPerRun(2, c.Run), c.Name)
 	}
 }

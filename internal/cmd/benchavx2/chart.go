@@ -20,7 +20,7 @@ func chart(machine string, bars []bar) []byte {
 	bottom := top + step*len(bars)
 	out := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="11">
 <rect width="100%%" height="100%%" fill="white"/>
-<text x="10" y="20" font-size="14">Speed-up over a plain slice loop (ECS rows) or the Go twin (kernels)</text>
+<text x="10" y="20" font-size="14">Speed-up over a plain Go loop, or for built-in kernels their Go twin</text>
 <text x="10" y="38">%s</text>
 `, width, bottom+10, html.EscapeString(machine))
 	for i, b := range bars {

@@ -1,5 +1,5 @@
-// Command benchavx2 compares the AVX2 kernels with their pure-Go twins, through a
-// world and in cache, and checks that they agree.
+// Command benchavx2 times every instruction set that the CPU has against pure Go:
+// through a world, in the built-in kernels and in compiled loops. It checks that they agree.
 package main
 
 import (
@@ -14,20 +14,22 @@ import (
 
 	"github.com/basalt/basalt/arena"
 	"github.com/basalt/basalt/internal/bench/kernels"
+	"github.com/basalt/basalt/internal/bench/loops"
 	"github.com/basalt/basalt/internal/bench/timing"
 	"github.com/basalt/basalt/internal/bench/workloads"
 	"github.com/basalt/basalt/simd"
 )
 
 const (
-	rounds = 15
+	rounds   = 15
+	loopRows = 16384
 	// bytesPerEntity is a position read and written, and a velocity read.
 	bytesPerEntity = 24
 )
 
 // comparison is one run of the command.
 type comparison struct {
-	paths []simd.Path // the fastest first, and Go last
+	paths []simd.Path // the widest first, and Go last
 	bars  []bar
 }
 
@@ -35,11 +37,13 @@ func main() {
 	log.SetFlags(0)
 	svg := flag.String("svg", "", "also draw the speed-ups in this SVG `file`")
 	flag.Parse()
-	c := comparison{paths: slices.Compact([]simd.Path{simd.Active(), simd.Go})}
+	paths := simd.Paths()
+	c := comparison{paths: paths[:slices.Index(paths, simd.Running())+1]}
+	slices.Reverse(c.paths)
 	machine := fmt.Sprintf("%s, %s %s/%s", cpuName(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	fmt.Println("CPU:", machine)
 	if len(c.paths) == 1 {
-		fmt.Println("AVX2 is not available or is switched off here, so only the Go paths are timed.")
+		fmt.Println("Vector instructions are not available or are switched off here, so only the Go paths are timed.")
 	}
 	fmt.Printf("\nPosition += Velocity*dt in float32, through the ECS (medians of %d interleaved samples)\n", rounds)
 	fmt.Printf("%10s  %-12s %10s %8s %9s\n", "entities", "path", "ns/entity", "GB/s", "speed-up")
@@ -50,9 +54,15 @@ func main() {
 			log.Fatal(err)
 		}
 	}
-	fmt.Printf("\nEvery kernel, in cache, in ns per element\n%-18s %8s %8s %8s %9s\n", "kernel", "avx2", "go", "GB/s", "speed-up")
-	for _, k := range kernels.Cases() {
+	c.heading("Built-in kernels, in cache, in ns per element", "kernel", "over go")
+	for _, k := range append(kernels.Cases(), kernels.Maths()...) {
 		if err := c.kernel(k); err != nil {
+			log.Fatal(err)
+		}
+	}
+	c.heading(fmt.Sprintf("Go loops compiled by simdgen, on %d rows, in ns per row", loopRows), "loop", "source", "over source")
+	for _, loop := range loops.Cases(loopRows) {
+		if err := c.loop(loop); err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -120,6 +130,30 @@ func (c *comparison) motion(n int) error {
 	return nil
 }
 
+// heading has a column for each path, and then the others.
+func (c *comparison) heading(title, first string, others ...string) {
+	fmt.Printf("\n%s\n%-18s", title, first)
+	for _, path := range c.paths {
+		fmt.Printf(" %8v", path)
+	}
+	for _, name := range others[:len(others)-1] {
+		fmt.Printf(" %8s", name)
+	}
+	fmt.Printf("  speed-up %s\n", others[len(others)-1])
+}
+
+// row prints times, and how much faster each vector path is than the last of them.
+func (c *comparison) row(name string, times []float64, elements int) {
+	fmt.Printf("%-18s", name)
+	for _, t := range times {
+		fmt.Printf(" %8.3f", t/float64(elements))
+	}
+	for _, t := range times[:len(c.paths)-1] {
+		fmt.Printf(" %6.1fx", times[len(times)-1]/t)
+	}
+	c.bars = append(c.bars, bar{name, times[len(times)-1] / times[0]})
+}
+
 func (c *comparison) kernel(k kernels.Case) error {
 	name := k.Name + " " + k.Lane
 	var digests []uint64
@@ -130,22 +164,34 @@ func (c *comparison) kernel(k kernels.Case) error {
 	if len(slices.Compact(digests)) > 1 {
 		return fmt.Errorf("the paths disagree on %s", name)
 	}
-	const calls = 50
+	const calls = 20
 	trials := c.onEachPath(calls, k.Run)
 	if k.Baseline != nil {
 		trials = append(trials, timing.Trial{Run: repeat(calls, k.Baseline)})
 	}
-	times := timing.Medians(rounds, 4*time.Millisecond, trials...)
-	fastest, twin, elements := times[0], times[len(c.paths)-1], float64(calls*k.Elements)
-	avx2 := "-"
-	if len(c.paths) > 1 {
-		avx2 = fmt.Sprintf("%.3f", fastest/elements)
-	}
-	fmt.Printf("%-18s %8s %8.3f %8.1f %8.2fx", name, avx2, twin/elements, float64(calls*k.Bytes)/fastest, twin/fastest)
-	if k.Baseline != nil {
-		fmt.Printf("  (%.1fx package math)", times[len(c.paths)]/fastest)
+	times := timing.Medians(rounds, 2*time.Millisecond, trials...)
+	if c.row(name, times[:len(c.paths)], calls*k.Elements); k.Baseline != nil {
+		fmt.Print("  over package math:")
+		for _, t := range times[:max(1, len(c.paths)-1)] {
+			fmt.Printf(" %.1fx", times[len(c.paths)]/t)
+		}
 	}
 	fmt.Println()
-	c.bars = append(c.bars, bar{name, twin / fastest})
+	return nil
+}
+
+func (c *comparison) loop(loop loops.Case) error {
+	var digests []uint64
+	for _, path := range c.paths {
+		use(path)
+		digests = append(digests, loop.Digest(loop.Kernel))
+	}
+	if len(slices.Compact(digests)) > 1 {
+		return fmt.Errorf("the paths disagree on %s", loop.Name)
+	}
+	const calls = 4
+	trials := append(c.onEachPath(calls, loop.Kernel), timing.Trial{Run: repeat(calls, loop.Source)})
+	c.row(loop.Name, timing.Medians(rounds, 4*time.Millisecond, trials...), calls*loopRows)
+	fmt.Println()
 	return nil
 }

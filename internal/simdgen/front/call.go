@@ -12,10 +12,11 @@ import (
 
 // frame is one call of a function.
 type frame struct {
-	caller *frame
-	origin token.Pos // of the call in the kernel that led here
-	decl   *load.Declaration
-	pkg    *load.Package
+	caller   *frame
+	calledAt token.Pos // in the caller
+	origin   token.Pos // of the call in the kernel that led here
+	decl     *load.Declaration
+	pkg      *load.Package
 
 	typeArgs   map[*types.TypeParam]types.Type
 	localTypes map[*types.Named]*types.Named
@@ -53,7 +54,7 @@ func (f *flattener) push(d *load.Declaration) (pop func()) {
 		}
 	}
 	f.frame = newFrame(d.Package)
-	if f.caller, f.origin = caller, caller.origin; !f.origin.IsValid() {
+	if f.caller, f.calledAt, f.origin = caller, at, caller.origin; !f.origin.IsValid() {
 		f.origin = at
 	}
 	f.enter(d)

@@ -189,12 +189,21 @@ func (f *flattener) reach(d *load.Declaration) {
 	}
 }
 
+// site is the place in hand, or within Go's and Basalt's functions the user's call that led there.
 func (f *flattener) site() flat.Site {
-	return flat.Site{Pos: f.Program.Fset.Position(f.at), Call: f.Program.Fset.Position(f.origin)}
+	at, c := f.at, f.frame
+	for ; f.Program.Stable(c.pkg.Types.Path()); c = c.caller {
+		at = c.calledAt
+	}
+	return flat.Site{Pos: f.Program.Fset.Position(at), Call: f.Program.Fset.Position(c.origin)}
 }
 
 func (f *flattener) refuse(wayOut, cause string, args ...any) {
-	flat.Refuse(f.site(), wayOut, cause, args...)
+	prefix := ""
+	for c := f.frame; f.Program.Stable(c.pkg.Types.Path()); c = c.caller {
+		prefix, wayOut = fmt.Sprintf("cannot inline %s.%s: ", c.pkg.Types.Name(), c.decl.Name), "call it before the kernel, or write your own"
+	}
+	flat.Refuse(f.site(), wayOut, prefix+cause, args...)
 }
 
 // spend counts work against the limit.

@@ -183,6 +183,8 @@ func (t *target) Shuffle(x, y reg, pattern []int) reg {
 	return result
 }
 
+func (t *target) Permute(x reg, pattern []int) reg { return t.Shuffle(x, x, pattern) }
+
 // Halves and StoreGroup are for vectors of two groups.
 func (t *target) Halves(reg, int, reg, int) reg { panic("neon: a vector is one group") }
 func (t *target) StoreGroup(address, reg, int)  { panic("neon: a vector is one group") }

@@ -12,7 +12,8 @@ type Builder struct {
 	ids    int
 	region *Value
 	known  map[identity]*Value
-	scopes [][]identity // what to forget at the end of each open region
+	firsts map[identity]*Value // never forgotten
+	scopes [][]identity        // what to forget at the end of each open region
 }
 
 type identity struct {
@@ -24,7 +25,9 @@ type identity struct {
 }
 
 // NewBuilder returns a Builder with an empty body.
-func NewBuilder() *Builder { return &Builder{known: map[identity]*Value{}, scopes: [][]identity{nil}} }
+func NewBuilder() *Builder {
+	return &Builder{known: map[identity]*Value{}, firsts: map[identity]*Value{}, scopes: [][]identity{nil}}
+}
 
 // Fixed is the kind that k is wherever there is assembly.
 func Fixed(k num.Kind) num.Kind {
@@ -36,7 +39,7 @@ func Fixed(k num.Kind) num.Kind {
 
 func (b *Builder) add(v *Value) *Value {
 	b.ids++
-	v.id, v.Kind = b.ids, Fixed(v.Kind)
+	v.id, v.Kind, v.first = b.ids, Fixed(v.Kind), v
 	v.Varying = v.Varying || v.Kind.Float()
 	for _, arg := range v.Args {
 		v.Varying, v.Loaded, v.Carried = v.Varying || arg.Varying, v.Loaded || arg.Loaded, v.Carried || arg.Carried
@@ -50,12 +53,20 @@ func (b *Builder) add(v *Value) *Value {
 // shared adds a value with no effect, unless it is at hand.
 func (b *Builder) shared(v Value) *Value {
 	key := identity{op: v.Op, kind: Fixed(v.Kind), bits: v.Bits, size: v.Size}
-	if copy(key.args[:], v.Args); b.known[key] == nil {
-		if b.known[key] = b.add(&v); !v.Floating {
-			b.scopes[len(b.scopes)-1] = append(b.scopes[len(b.scopes)-1], key)
-		}
+	if copy(key.args[:], v.Args); b.known[key] != nil {
+		return b.known[key]
 	}
-	return b.known[key]
+	if b.known[key] = b.add(&v); !v.Floating {
+		b.scopes[len(b.scopes)-1] = append(b.scopes[len(b.scopes)-1], key)
+	}
+	for i, arg := range v.Args {
+		key.args[i] = arg.first
+	}
+	if b.firsts[key] == nil {
+		b.firsts[key] = &v
+	}
+	v.first = b.firsts[key]
+	return &v
 }
 
 // Const returns a constant.
@@ -128,7 +139,13 @@ func (b *Builder) Bail(mask, bad *Value) {
 
 // Carry returns the lanes at an address as they are at the start of a step.
 func (b *Builder) Carry(kind num.Kind, address *Value) *Value {
-	return b.shared(Value{Op: Carry, Kind: kind, Args: []*Value{address}, Varying: true, Loaded: true, Carried: true, Floating: true})
+	return b.CyclingCarry(kind, address, 0)
+}
+
+// CyclingCarry is Carry for size bytes that are repeated over the lanes. Its update
+// must be one operation, which also merges the repeats at the end.
+func (b *Builder) CyclingCarry(kind num.Kind, address *Value, size int) *Value {
+	return b.shared(Value{Op: Carry, Kind: kind, Args: []*Value{address}, Size: size, Varying: true, Loaded: true, Carried: true, Floating: true})
 }
 
 // Arguments returns the address of the argument at an offset.

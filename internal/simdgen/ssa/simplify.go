@@ -225,11 +225,11 @@ func (b *Builder) selectExtreme(mask, x, y *Value) *Value {
 	if x.Kind.Float() {
 		least, most = Least, Most
 	}
-	switch [2]*Value(mask.Args) {
-	case [2]*Value{x, y}:
-		return b.Do(least, x, y)
-	case [2]*Value{y, x}:
-		return b.Do(most, x, y)
+	switch less, greater := mask.Args[0], mask.Args[1]; {
+	case less.first == x.first && greater == y:
+		return b.Do(least, less, y)
+	case greater.first == x.first && less == y:
+		return b.Do(most, greater, y)
 	}
 	return nil
 }

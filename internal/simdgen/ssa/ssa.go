@@ -73,6 +73,7 @@ type Value struct {
 	Steady bool     // a Skip that goes the same way in nearly every step
 
 	id     int
+	first  *Value // that computes the same, perhaps in a region that has ended
 	region *Value // the Skip or Loop around it
 	end    *Value // of a Skip or Loop
 	live   bool

@@ -19,6 +19,12 @@ type plan struct {
 	args   []*plan // of their operation, if it is done in that layout
 	loaded bool    // they are a whole row of a column
 	weaves int     // that must be done in every step
+	split  bool    // one of those is of different values, and gives split blocks
+}
+
+// spreads reports whether every field gets the same value.
+func (p *plan) spreads() bool {
+	return !slices.ContainsFunc(p.fields, func(v *ssa.Value) bool { return v != p.fields[0] })
 }
 
 func (l *lowering) plan(fields []*ssa.Value, depth int) *plan {
@@ -29,8 +35,8 @@ func (l *lowering) plan(fields []*ssa.Value, depth int) *plan {
 	if p.loaded || !slices.ContainsFunc(fields, func(v *ssa.Value) bool { return !l.vector(v)[0].Invariant() }) {
 		return p
 	}
-	p.weaves = 1
-	if depth == 0 || first == fields[1] || !slices.Contains([]num.Op{num.Add, num.Sub, num.Mul, num.Neg, num.Min, num.Max, ssa.Least, ssa.Most}, first.Op) ||
+	p.weaves, p.split = 1, !p.spreads()
+	if depth == 0 || !p.split || !slices.Contains([]num.Op{num.Add, num.Sub, num.Mul, num.Neg, num.And, num.Or, num.Xor, num.Min, num.Max, ssa.Least, ssa.Most}, first.Op) ||
 		slices.ContainsFunc(fields, func(v *ssa.Value) bool { return v.Op != first.Op }) {
 		return p
 	}
@@ -41,6 +47,7 @@ func (l *lowering) plan(fields []*ssa.Value, depth int) *plan {
 			operands = append(operands, v.Args[i])
 		}
 		deeper.args = append(deeper.args, l.plan(operands, depth-1))
+		deeper.split = deeper.split || deeper.args[i].split
 		if deeper.weaves += deeper.args[i].weaves; deeper.weaves > 1 {
 			return p
 		}
@@ -57,7 +64,7 @@ func (l *lowering) storeInLayout(v *ssa.Value) bool {
 	}
 	p := l.plan(fields, layoutDepth)
 	for r := range l.width(kind) {
-		l.storeBlocks(l.address(v.Args[0]), r, l.follow(p, r, p.weaves > 0), p.weaves > 0)
+		l.storeBlocks(l.address(v.Args[0]), r, l.follow(p, r, p.split), p.split)
 	}
 	return true
 }
@@ -83,7 +90,17 @@ func (l *lowering) follow(p *plan, r int, split bool) vec {
 			blocks[j] = l.Load(l.address(first.Args[0]).Plus((r*stride + j) * l.bytes()))
 		}
 	}
-	if p.loaded || (first.Op == ssa.Const || first.Op == ssa.Param) && !slices.ContainsFunc(p.fields, func(v *ssa.Value) bool { return v != first }) {
+	if p.loaded || p.spreads() && (first.Op == ssa.Const || first.Op == ssa.Param) {
+		return blocks
+	}
+	if p.spreads() && !split {
+		for j, x := range blocks {
+			pattern, words := make([]int, l.Lanes()), unit/4
+			for i := range pattern {
+				pattern[i] = (j*l.Lanes()+i)/words/stride*words + i%words
+			}
+			blocks[j] = l.Permute(x, pattern)
+		}
 		return blocks
 	}
 	woven := l.weave(unit, blocks, nil)

@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/basalt/basalt/internal/simdgen/num"
@@ -116,12 +118,13 @@ func (l *lowering) gather(v *ssa.Value) vec {
 	})
 }
 
+// cycle loads consecutive vectors, starting again after v.Size bytes if that is not 0.
 func (l *lowering) cycle(v *ssa.Value) vec {
-	result := make(vec, l.width(v.Kind))
+	result, period := make(vec, l.width(v.Kind)), cmp.Or(v.Size, math.MaxInt32)
 	for r := range result {
 		var from []address
 		for at := r * l.bytes(); at < (r+1)*l.bytes(); at += 16 {
-			from = append(from, l.address(v.Args[0]).Plus(at%v.Size))
+			from = append(from, l.address(v.Args[0]).Plus(at%period))
 		}
 		if from[len(from)-1] == from[0].Plus(l.bytes()-16) {
 			result[r] = l.Load(from[0])

@@ -43,8 +43,8 @@ func Lower(f *ssa.Func, p *machine.Program, t Target, copies int) {
 	last, top := l.op(num.Sub, num.Int64, to, l.Integer(uint64(l.rows()))), p.NewLabel("step")
 	l.jump(l.Compare(num.Le, true, p.Fixed(row), last).Unless, l.done)
 	for _, carry := range f.Carries {
-		for i := range l.width(carry.Kind) {
-			l.values[carry] = append(l.values[carry], p.Variable(l.Load(l.address(carry.Args[0]).Plus(i*l.bytes()))))
+		for _, r := range l.cycle(carry) {
+			l.values[carry] = append(l.values[carry], p.Variable(r))
 		}
 	}
 
@@ -80,10 +80,37 @@ func (l *lowering) all(values []*ssa.Value) (regs vec) {
 }
 
 func (l *lowering) saveCarries(f *ssa.Func) {
-	for _, carry := range f.Carries {
-		for i, r := range l.values[carry] {
-			l.Store(l.address(carry.Args[0]).Plus(i*l.bytes()), r)
+	for _, set := range f.Body {
+		if set.Op != ssa.SetCarry {
+			continue
 		}
+		carry, to := set.Args[0], l.address(set.Args[0].Args[0])
+		if carry.Size > 0 {
+			l.saveCycle(carry, set.Args[1].Op, to)
+			continue
+		}
+		for i, r := range l.values[carry] {
+			l.Store(to.Plus(i*l.bytes()), r)
+		}
+	}
+}
+
+// saveCycle merges whole registers until they no longer repeat, and then pieces of 16 bytes.
+func (l *lowering) saveCycle(carry *ssa.Value, op num.Op, to address) {
+	regs := l.values[carry]
+	for half := len(regs) / 2; len(regs)%2 == 0 && half*l.bytes()%carry.Size == 0; half /= 2 {
+		regs = l.apply(op, carry.Kind, regs[:half], regs[half:])
+	}
+	for first := 0; first < carry.Size; first += 16 {
+		var merged reg
+		for at := first; at < len(regs)*l.bytes(); at += carry.Size {
+			piece := l.Collect(16, []address{{Base: l.Stash(regs[at/l.bytes()]), Offset: at % l.bytes()}})
+			if merged != nil {
+				piece = l.op(op, carry.Kind, piece, merged)
+			}
+			merged = piece
+		}
+		l.CopyBytes(16, address{Base: l.Stash(merged)}, to.Plus(first))
 	}
 }
 

@@ -49,6 +49,8 @@ type Target interface {
 
 	// Shuffle gives each word of a group the word of x, or past that of y, that pattern names. -1 is any.
 	Shuffle(x, y reg, pattern []int) reg
+	// Permute is Shuffle for one source, over all its groups.
+	Permute(x reg, pattern []int) reg
 	// Halves joins a group of x and one of y. Only a set with two groups needs it, or StoreGroup.
 	StoreGroup(to address, vector reg, group int)
 	Halves(x reg, xGroup int, y reg, yGroup int) reg

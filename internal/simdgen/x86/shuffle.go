@@ -38,14 +38,31 @@ func (t *target) Shuffle(x, y reg, pattern []int) reg {
 	if s.inPlace {
 		return t.p.Pure(machine.Vector, instr{Text: "VPBLENDMD {1}, {2}, {0}, {d}", In: []reg{t.FromBits(t.Integer(uint64(s.fromY))), y, x}, Memory: y})
 	}
-	indices := make([]uint32, len(pattern))
-	for i, from := range pattern {
-		indices[i] = uint32(max(from, 0))
-	}
 	if single {
-		return t.binary(machine.Vector, "VPERMD", t.Table(indices...), x, false)
+		return t.Permute(x, pattern)
 	}
-	return t.tied(instr{Text: "VPERMT2D {2}, {1}, {d}", In: []reg{x, t.Table(indices...), y}, Memory: y})
+	return t.tied(instr{Text: "VPERMT2D {2}, {1}, {d}", In: []reg{x, t.indices(pattern), y}, Memory: y})
+}
+
+func (t *target) indices(pattern []int) reg {
+	words := make([]uint32, len(pattern))
+	for i, from := range pattern {
+		words[i] = uint32(max(from, 0))
+	}
+	return t.Table(words...)
+}
+
+func (t *target) Permute(x reg, pattern []int) reg {
+	var pairs []int
+	for pair := range slices.Chunk(pattern, 2) {
+		if pair[0]%2 == 0 && pair[1] == pair[0]+1 {
+			pairs = append(pairs, pair[0]/2)
+		}
+	}
+	if !t.wide() && len(pairs) == 4 {
+		return t.unary(fmt.Sprintf("VPERMQ $0x%02x, {0}, {d}", selector(pairs...)), x)
+	}
+	return t.binary(machine.Vector, "VPERMD", t.indices(pattern), x, false)
 }
 
 func matches(pattern []int, form ...int) bool {

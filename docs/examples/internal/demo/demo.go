@@ -123,6 +123,6 @@ func (p Program) simulate(o options, stdout, stderr io.Writer) error {
 		return err
 	}
 	_, err = fmt.Fprintf(stdout, "%d entities after %d steps, %v kernels\nstep time: median %v, worst %v\nGC cycles: %d\nchecksum %016x\n",
-		w.Len(), w.Steps(), simd.Active(), times.median(), times.worst, cycles, w.Checksum())
+		w.Len(), w.Steps(), simd.Running(), times.median(), times.worst, cycles, w.Checksum())
 	return err
 }

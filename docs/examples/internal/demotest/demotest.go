@@ -42,9 +42,8 @@ func Fails(t *testing.T, p demo.Program, text string, args ...string) {
 // any number of workers and on each kernel path.
 func Check(t *testing.T, p demo.Program, checksum string, args ...string) {
 	t.Run("checksum", func(t *testing.T) {
-		active := simd.Active()
-		defer func() { require.NoError(t, simd.Use(active)) }()
-		for _, path := range slices.Compact([]simd.Path{active, simd.Go}) {
+		defer simd.Use(simd.Running())
+		for _, path := range simd.Paths() {
 			require.NoError(t, simd.Use(path))
 			for _, workers := range []string{"1", "2", "3", "16"} {
 				assert.Equal(t, checksum, Checksum(t, p, append(args, "-workers", workers)...), "%v, %s workers", path, workers)
