@@ -175,7 +175,10 @@ type (
 	}
 
 	// Panic panics.
-	Panic struct{ Message string }
+	Panic struct {
+		Message string
+		At      Site
+	}
 
 	// If branches.
 	If struct {
@@ -198,6 +201,7 @@ type (
 		Test       []Stmt
 		Cond       Expr
 		Body, Post []Stmt
+		At         Site
 	}
 
 	// Rows is the kernel's loop. From and To are evaluated once.

@@ -81,7 +81,7 @@ func (f *flattener) variadic(callee *types.Func, e *ast.CallExpr) []place {
 		f.refuse("do that outside the kernel, or pass a fixed number of arguments", "a kernel cannot call %s, which is variadic", types.ExprString(e.Fun))
 	}
 	cause, _, _ := strings.Cut(f.load(f.expr(e.Args[1]))[0].text, ", not %")
-	f.emit(&flat.Panic{Message: fmt.Sprintf("simd.%s: %s", f.load(f.expr(e.Args[0]))[0].text, cause)})
+	f.emit(&flat.Panic{Message: fmt.Sprintf("simd.%s: %s", f.load(f.expr(e.Args[0]))[0].text, cause), At: f.site()})
 	return nil
 }
 
@@ -106,7 +106,7 @@ func (f *flattener) builtin(name string, e *ast.CallExpr) []place {
 		}
 	case "panic":
 		if value := f.pkg.Info.Types[e.Args[0]].Value; value != nil && value.Kind() == constant.String {
-			f.emit(&flat.Panic{Message: constant.StringVal(value)})
+			f.emit(&flat.Panic{Message: constant.StringVal(value), At: f.site()})
 			return nil
 		}
 		f.refuse("panic with a constant string", "a kernel cannot panic with %s", types.ExprString(e.Args[0]))

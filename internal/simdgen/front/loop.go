@@ -95,7 +95,8 @@ func (f *flattener) forStmt(s *ast.ForStmt, name string) {
 	}
 	f.statement(s.Init, "")
 	f.block(l.leave, func() {
-		result := &flat.Loop{Cond: truth(true)}
+		f.at = s.Pos()
+		result := &flat.Loop{Cond: truth(true), At: f.site()}
 		if s.Cond != nil {
 			result.Test = f.capture(func() { result.Cond = f.number(s.Cond) })
 		}
@@ -175,7 +176,9 @@ func (f *flattener) rangeStmt(s *ast.RangeStmt, name string) {
 	}
 	index := f.define(integer(count.Type(), 0), "turn", false)
 	f.block(l.leave, func() {
+		f.at = s.Pos()
 		f.emit(&flat.Loop{
+			At:   f.site(),
 			Cond: f.apply(num.Lt, num.Bool, index, count),
 			Body: f.capture(func() { start(f.settle(index, "k")); f.turn(l) }),
 			Post: []flat.Stmt{&flat.Assign{Var: index, Value: f.apply(num.Add, index.Kind, index, integer(index.Kind, 1))}},

@@ -67,7 +67,9 @@ func (c *converter) under(cond *ssa.Value, steady bool, convert func()) []change
 		// Lanes do not hold the source's carried values, so a test of one must not decide
 		// what is checked. A check too many only hands a step to the twin.
 		known := c.withoutCarried(cond)
-		c.mask, c.blind, c.optional = c.Do(num.And, c.mask, known), c.blind || cond.Carried, c.optional || structural(known, 8)
+		if c.mask, c.optional = c.Do(num.And, c.mask, known), c.optional || structural(known, 8); cond.Carried {
+			c.blind = c.mask
+		}
 		c.Skip(c.mask, steady, convert)
 	})
 }
@@ -126,8 +128,6 @@ func (c *converter) merge(cond *ssa.Value, then, otherwise []change) {
 	}
 }
 
-func (c *converter) requireSight(what string) {
-	if c.blind {
-		flat.Refuse(c.at, "test it after the loop", "%s depends on a variable that earlier rows have changed", what)
-	}
+func (c *converter) refuseBlind(what string) {
+	flat.Refuse(c.at, "compute the value first and then compare it, or test the variable after the loop", "%s depends on a variable that earlier rows have changed", what)
 }

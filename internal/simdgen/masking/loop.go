@@ -24,7 +24,9 @@ func (c *converter) loop(s *flat.Loop) {
 	}
 	enters, optional := c.test(s), c.optional
 	c.merge(enters, c.under(enters, false, func() {
-		c.requireSight("an inner loop")
+		if c.at = s.At; c.blind != nil {
+			c.refuseBlind("an inner loop")
+		}
 		c.optional = optional
 		c.turns(s, c.loops[s])
 	}), nil)
@@ -99,8 +101,9 @@ func (c *converter) turn(s *flat.Loop, exits []*flat.Label) *ssa.Value {
 	}
 	c.merge(going, changes, nil)
 	again := c.Do(num.And, going, cond)
-	c.blind = again.Carried
-	c.requireSight("the end of an inner loop")
+	if c.at = s.At; again.Carried {
+		c.refuseBlind("the end of an inner loop")
+	}
 	return again
 }
 

@@ -62,7 +62,7 @@ type guard struct {
 	mask     *ssa.Value
 	nonEmpty *ssa.Value // a mask known to have a lane set
 	optional bool       // a test of a length or a parameter leads here, so a slice may be absent
-	blind    bool       // a test of a carried value leads here, and mask leaves it out
+	blind    *ssa.Value // the mask at the last test of a carried value that leads here, which it leaves out
 	pointed  []pointed
 }
 
@@ -156,7 +156,9 @@ func (c *converter) statement(s flat.Stmt) {
 			c.Bail(c.mask, c.Not(c.inside(index, c.Int(s.Count))))
 		}
 	case *flat.Panic:
-		c.requireSight("a panic")
+		if c.at = s.At; c.blind == c.mask {
+			c.refuseBlind("a panic")
+		}
 		c.Bail(c.mask, c.Truth(true))
 	case *flat.If:
 		c.branch(c.expr(s.Cond), s.Steady, func() { c.statements(s.Then) }, func() { c.statements(s.Else) })

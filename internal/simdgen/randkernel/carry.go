@@ -1,6 +1,9 @@
 package randkernel
 
-import "fmt"
+import (
+	"fmt"
+	"regexp"
+)
 
 // carry is a variable or field that the main loop updates in one form, and never reads.
 type carry struct {
@@ -45,15 +48,21 @@ func (c *carry) update(g *generator, e string) string {
 	case "min", "max":
 		return c.name + " = " + call(c.form, c.name, e)
 	case "<", ">":
-		if g.chance(50) {
+		if g.chance(50) || mayLoop.MatchString(e) {
 			return fmt.Sprintf("if %[1]s := %s; %[1]s %[3]s %s {\n%[4]s = %[1]s\n}", g.local("e"), bare(e), c.form, c.name)
 		}
 		return fmt.Sprintf("if %s %s %s {\n%[3]s = %[4]s\n}", e, c.form, c.name, bare(e))
 	case "true":
 		return "if " + bare(e) + " {\n" + c.name + " = true\n}"
 	}
+	if mayLoop.MatchString(e) {
+		return fmt.Sprintf("{\n%[1]s := %s\n%s = %[3]s %s %[1]s\n}", g.local("e"), bare(e), c.name, c.form)
+	}
 	return c.name + " = " + c.name + " " + c.form + " " + e
 }
+
+// mayLoop matches the calls that cannot depend on a carried variable, since they may hold a loop.
+var mayLoop = regexp.MustCompile(`\b(h\d+_\d+|total|Gamma|Poisson)\b`)
 
 // result is a variable that the kernel returns.
 type result struct {

@@ -165,7 +165,7 @@ var kernelName = regexp.MustCompile(`\b(?:k|K|ref)(\d+)\b`)
 // linesByKernel groups lines by the kernel or file that they name.
 func linesByKernel(output string) map[int]string {
 	lines := map[int]string{}
-	for line := range strings.Lines(output) {
+	for line := range strings.Lines(strings.ReplaceAll(output, "\n\t", " ")) {
 		// An assembler's complaint may name a mask register, such as K1.
 		if match := kernelName.FindStringSubmatch(line); match != nil && !strings.Contains(line, ".s:") && !strings.HasPrefix(line, "asm:") {
 			number, _ := strconv.Atoi(match[1])

@@ -142,7 +142,7 @@ func (b *Builder) FromBits(word *Value) *Value {
 // Holds reports whether an integer kind has room for every value of x.
 func Holds(kind num.Kind, x *Value) bool {
 	_, most := kind.Range()
-	return x.Max <= most || kind.Signed() && x.Kind.Signed() && kind.Size() >= x.Kind.Size()
+	return x.Max <= most && (x.Max != unbounded || x.Kind.Unsigned()) || kind.Signed() && x.Kind.Signed() && kind.Size() >= x.Kind.Size()
 }
 
 func (b *Builder) simplifyConvert(to num.Kind, x *Value) *Value {

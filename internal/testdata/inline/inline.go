@@ -3,7 +3,10 @@
 // row loop, the iterator and the loop's body.
 package inline
 
-import "github.com/basalt/basalt/ecs"
+import (
+	"github.com/basalt/basalt/ecs"
+	"github.com/basalt/basalt/simd"
+)
 
 type vector struct{ X, Y float32 }
 
@@ -42,4 +45,9 @@ func rows4(q *ecs.Query, c ecs.Component[vector]) {
 		a, b, c, d := row.Get() // inlines \]\.Get
 		a.X += b.Y * c.Y * d.Y
 	}
+}
+
+func dice(d simd.Dice, id uint64) (uint64, float32) {
+	word := d.Uint64(id)       // inlines Dice.Uint64
+	return word, d.Float32(id) // inlines Dice.Float32
 }
