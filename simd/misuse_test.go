@@ -116,7 +116,7 @@ func TestTheRuntimeCanStopAHugeCall(t *testing.T) {
 	x, y := make([]float32, 1<<22), make([]float32, 1<<22)
 	for frame, run := range map[string]func(){
 		"asm.addx32(":           func() { simd.Add(x, x, y) },
-		"columns.simdSinCos32(": func() { simd.SinCos(x, y, x) },
+		"simdSinCos32Args).run(": func() { simd.SinCos(x, y, x) },
 	} {
 		var stop atomic.Bool
 		var wg sync.WaitGroup

@@ -128,6 +128,9 @@ func extremes(name string, bounds ...string) kernel {
 	for _, bound := range bounds {
 		k.Params += ", " + bound + " *Axes[F]"
 	}
+	if len(bounds) == 2 {
+		k.copies = wholeAxes
+	}
 	k.build = func(s *step) {
 		for _, bound := range bounds {
 			best := s.CyclingCarry(s.kind, s.pointer(bound), axesLanes*s.kind.Size())
@@ -138,7 +141,7 @@ func extremes(name string, bounds ...string) kernel {
 }
 
 func comparison(name string, op num.Op) kernel {
-	return kernel{Name: name, Doc: "sets a row's bit of mask to x*sign " + string(op) + " limit.", Params: "mask *uint64, x *F, sign F, limit F", copies: wholeWords,
+	return kernel{Name: name, Doc: "sets a row's bit of mask to x*sign " + string(op) + " limit.", Params: "mask *uint64, x *F, sign F, limit F", copies: rowsOf(64),
 		build: func(s *step) {
 			s.Effect(ssa.StoreBits, s.maskByte(), s.Do(op, s.Do(num.Mul, s.load("x"), s.scalar("sign")), s.scalar("limit")))
 		}}
@@ -150,9 +153,13 @@ func (s *step) maskByte() *ssa.Value {
 }
 
 func selection(words int) kernel {
+	bits := num.Uint16
+	if words == 1 {
+		bits = num.Uint32
+	}
 	return kernel{Name: fmt.Sprint("Select", words), Doc: fmt.Sprintf("copies each row of %d words from set or clear, by its bit of mask.", words),
-		Params: "dst *uint32, mask *uint64, set *uint32, clear *uint32", copies: sixteenRows, build: func(s *step) {
-			marked := s.Select(s.FromBits(s.Load(ssa.LoadOne, num.Uint16, s.maskByte(), 0, 0)), s.Const(s.kind, s.kind.Ones()), s.Const(s.kind, 0))
+		Params: "dst *uint32, mask *uint64, set *uint32, clear *uint32", copies: rowsOf(bits.Width()), build: func(s *step) {
+			marked := s.Select(s.FromBits(s.Load(ssa.LoadOne, bits, s.maskByte(), 0, 0)), s.Const(s.kind, s.kind.Ones()), s.Const(s.kind, 0))
 			row, set := s.loadRow("clear", words), s.loadRow("set", words)
 			for i := range row {
 				row[i] = s.Do(num.Xor, row[i], s.Do(num.And, s.Do(num.Xor, row[i], set[i]), marked))

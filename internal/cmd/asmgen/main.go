@@ -22,7 +22,7 @@ import (
 type kernel struct {
 	Name, Doc string
 	Params    string // "name type" pairs, pointers first. F is the lane type; without it, lanes are uint32
-	copies    func(lanes, size int) []int
+	copies    func(words, size int) []int
 	build     func(*step)
 }
 

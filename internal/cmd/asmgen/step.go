@@ -54,21 +54,18 @@ func (s *step) store(name string, row ...*ssa.Value) {
 	s.StoreRows(s.rows(name, len(row)), len(row)*s.kind.Size(), offsets, row...)
 }
 
-// These say how many vectors of 32-bit lanes a step takes. size is that of a lane.
+// These say how many vectors a step takes, for vectors of so many 32-bit words and lanes of a size.
 
-func single(_, _ int) []int          { return []int{1} }
-func unrolled(_, size int) []int     { return []int{16 / size, 1} }
-func wholeAxes(_, _ int) []int       { return []int{3} }
-func wholeWords(lanes, _ int) []int  { return []int{64 / lanes} }
-func sixteenRows(lanes, _ int) []int { return []int{16 / lanes} }
+func single(_, _ int) []int     { return []int{1} }
+func unrolled(_, _ int) []int   { return []int{4, 1} }
+func sixVectors(_, _ int) []int { return []int{6} } // which hides the latency of the instruction that updates them
 
-// sixVectors hides the latency of the instruction that updates them.
-func sixVectors(_, size int) []int { return []int{24 / size} }
+func wholeAxes(words, size int) []int { return []int{max(3, axesLanes*size/(4*words))} }
 
 // partialSums fills SumBytes exactly, which fixes the order of a sum.
-func partialSums(lanes, size int) []int {
-	if sumBytes%(lanes*size) != 0 {
-		return nil
-	}
-	return []int{sumBytes / (lanes * size)}
+func partialSums(words, _ int) []int { return []int{sumBytes / (4 * words)} }
+
+// rowsOf is for kernels with masks, where 64-bit lanes take twice the registers.
+func rowsOf(rows int) func(int, int) []int {
+	return func(words, _ int) []int { return []int{rows / words} }
 }

@@ -18,8 +18,8 @@ type Routine struct {
 	Name string
 	Step *ssa.Func
 
-	// Copies says, for a set with so many lanes, how many vectors a step takes in each of
-	// the loops that run in turn. With none, AVX-512 leaves all rows to AVX2.
+	// Copies lists, for a set with so many lanes, how many vectors a step may take. The first that
+	// fits the registers runs, and then the last. With none, AVX-512 leaves all rows to AVX2.
 	Copies func(lanes int) []int
 }
 
@@ -61,12 +61,18 @@ func ARM64(routines []Routine) string {
 }
 
 func (f *file) loops(r Routine, lanes int, target func(*machine.Program) vector.Target) (all []string) {
-	for _, copies := range r.Copies(lanes) {
+	choices := r.Copies(lanes)
+	for i, copies := range choices {
+		last := i == len(choices)-1
+		if !last && all != nil {
+			continue
+		}
 		p := machine.NewProgram(&f.label)
 		t := target(p)
 		vector.Lower(r.Step, p, t, copies)
-		lines, slots := p.Finish(t)
-		all, f.slots = append(all, lines...), max(f.slots, slots)
+		if lines, slots, cramped := p.Finish(t); last || !cramped {
+			all, f.slots = append(all, lines...), max(f.slots, slots)
+		}
 	}
 	return all
 }

@@ -26,14 +26,17 @@ type interval struct {
 	place      int // in its class
 }
 
-// Finish returns the program's lines, and how many slots they use.
-func (p *Program) Finish(t Target) (lines []string, slots int) {
-	code := untie(foldLoads(withoutDead(p.current.code)))
+// Finish returns the program's lines, and how many slots they use. It is cramped if vectors
+// that change in a loop had to be spilled.
+func (p *Program) Finish(t Target) (lines []string, slots int, cramped bool) {
+	code := untie(foldLoads(sinkLoads(withoutDead(p.current.code))))
 	coalesce(code)
 	for {
 		intervals := intervalsOf(code)
 		if slots, spilled := scan(t, intervals); !spilled {
-			return render(t, code, intervals), slots
+			return render(t, code, intervals), slots, slices.ContainsFunc(code, func(in *Instr) bool {
+				return in.out != nil && in.out.spilled && in.out.Class == Vector && in.block.depth > 0
+			})
 		}
 		code = p.withSpills(code)
 	}

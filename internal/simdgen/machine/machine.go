@@ -55,6 +55,7 @@ type Instr struct {
 	Tied   bool   // the result starts as In[0], which Text does not name
 	Memory *Reg   // the input that may be in memory
 	Swaps  bool   // In[0] and In[1] may change places
+	Loads  bool   // it reads memory or makes an address, and is best left until it is needed
 	Source string // it loads a whole register from this operand, in Text's notation
 
 	out    *Reg

@@ -25,6 +25,35 @@ func withoutDead(code []*Instr) []*Instr {
 	return slices.DeleteFunc(code, func(in *Instr) bool { return !in.effect && !read[in.out] })
 }
 
+// sinkLoads moves each load down to its first reader, so that it holds a register for less time.
+func sinkLoads(code []*Instr) (result []*Instr) {
+	var waiting []*Instr
+	var emit func(in *Instr)
+	emit = func(in *Instr) {
+		for _, r := range in.In {
+			if i := slices.IndexFunc(waiting, func(load *Instr) bool { return load.out == r }); i >= 0 {
+				load := waiting[i]
+				waiting = slices.Delete(waiting, i, i+1)
+				emit(load)
+			}
+		}
+		result = append(result, in)
+	}
+	for _, in := range code {
+		for len(waiting) > 0 && (in.effect || in.block != waiting[0].block) {
+			load := waiting[0]
+			waiting = waiting[1:]
+			emit(load)
+		}
+		if in.Loads && !in.effect {
+			waiting = append(waiting, in)
+		} else {
+			emit(in)
+		}
+	}
+	return append(result, waiting...)
+}
+
 // memoryOperand returns the index at which r may be in memory, or -1. It may swap the inputs.
 func (in *Instr) memoryOperand(r *Reg) int {
 	i := slices.Index(in.In, r)

@@ -14,7 +14,7 @@ func at(text string, a address, in ...reg) instr {
 	if a.Base.Class == machine.Slot {
 		operand = fmt.Sprintf("%d+{%d}", a.Offset, len(in))
 	}
-	return instr{Text: strings.Replace(text, "@", operand, 1), In: append(in, a.Base)}
+	return instr{Text: strings.Replace(text, "@", operand, 1), In: append(in, a.Base), Loads: true}
 }
 
 // floatMoves move so many bytes to or from the low end of a vector.
@@ -31,7 +31,7 @@ func (t *target) store(size int, to address, x reg) {
 }
 
 func (t *target) Index(base, index reg, size int) address {
-	return address{Base: t.scalar("MADD {2}, {0}, {1}, {d}", base, index, t.Integer(uint64(size)))}
+	return address{Base: t.p.Pure(machine.Scalar, instr{Text: "MADD {2}, {0}, {1}, {d}", In: []reg{base, index, t.Integer(uint64(size))}, Loads: true})}
 }
 
 func (t *target) Pointer(a address) reg {

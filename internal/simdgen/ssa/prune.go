@@ -29,7 +29,7 @@ func (b *Builder) keep(root *Value) {
 		if work = work[:len(work)-1]; v.live {
 			continue
 		}
-		v.live, work = true, append(work, v.Args...)
+		v.live, work, b.f.Values = true, append(work, v.Args...), append(b.f.Values, v)
 		if v.end != nil {
 			work = append(work, v.end)
 		}
@@ -39,9 +39,6 @@ func (b *Builder) keep(root *Value) {
 			} else if v.Op == StoreRows {
 				work = append(work, r)
 			}
-		}
-		if v.Op == Carry {
-			b.f.Carries = append(b.f.Carries, v)
 		}
 	}
 }
@@ -65,6 +62,14 @@ func (b *Builder) Finish() *Func {
 		if v.Op == Loop {
 			v.Phis = slices.DeleteFunc(v.Phis, func(phi *Value) bool { return !phi.live })
 			v.end.Phis = v.Phis
+		}
+	}
+	b.findResults()
+	for _, v := range f.Values {
+		if v.Op == Carry {
+			f.Carries = append(f.Carries, v)
+		} else if v.Op == Address && v.Floating && len(v.Args) > 0 {
+			f.Cursors = append(f.Cursors, v)
 		}
 	}
 	return f

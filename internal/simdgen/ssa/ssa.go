@@ -26,7 +26,7 @@ const (
 	Select   num.Op = "select"   // (mask, then, otherwise)
 	Least    num.Op = "least"    // (x, y) is x if x < y, or else y
 	Most     num.Op = "most"     // (x, y) is x if x > y, or else y
-	FromBits num.Op = "frombits" // (word) has bit n of word in lane n
+	FromBits num.Op = "frombits" // (word) has bit n of word in lane n, for 32 lanes at most
 
 	Zeros    num.Op = "zeros"    // an address that stands in for one out of bounds
 	Address  num.Op = "address"  // (base, index) of an element of Size bytes, or () at offset Bits of the arguments
@@ -69,8 +69,10 @@ type Value struct {
 	Carried  bool // it depends on an earlier row
 	Floating bool // it is not in the list, and is computed where it is first needed
 
-	Phis   []*Value // of a Loop and its Repeat
-	Steady bool     // a Skip that goes the same way in nearly every step
+	Phis    []*Value // of a Loop and its Repeat
+	Results []Result // of a Skip
+	Leaves  bool     // it is such a result
+	Steady  bool     // a Skip that goes the same way in nearly every step
 
 	id     int
 	first  *Value // that computes the same, perhaps in a region that has ended
@@ -79,13 +81,19 @@ type Value struct {
 	live   bool
 }
 
+// Result is a value that is used after its region, and what stands for it when the region is
+// skipped. Whatever a register last held would do, but reading it would chain one step to the next.
+type Result struct{ Value, Otherwise *Value }
+
 // Func is the body of a kernel's loop.
 type Func struct {
 	Body    []*Value
+	Values  []*Value // those of Body, and the floating ones
 	Carries []*Value
-	Zeros   int  // the size of the largest element that may be read at Zeros
-	Cost    int  // roughly, instructions in a step
-	Loops   bool // the cost has no bound
+	Cursors []*Value // the addresses of the step's rows
+	Zeros   int      // the size of the largest element that may be read at Zeros
+	Cost    int      // roughly, instructions in a step
+	Loops   bool     // the cost has no bound
 	Bails   bool
 	Aligned bool // a step must start at a multiple of its size, which is 16 rows at most
 }

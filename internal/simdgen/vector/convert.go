@@ -141,12 +141,12 @@ func (l *lowering) saturateWide(from, to num.Kind, x vec) vec {
 	// As unsigned bits, negative numbers and NaN are large too.
 	large := l.apply(num.Lt, from.Bits(), l.repeat(from, l.Const(from.Bits(), from.FromFloat(0x1p30))), size)
 	quick := l.native(num.Int32, num.Int64, l.native(from, num.Int32, x))
-	return l.chooseLanes(to, large, l.ifAny(large, func() vec {
+	return l.patch(to, large, quick, func() vec {
 		if from == num.Float32 {
 			x = l.native(from, num.Float64, x)
 		}
 		return l.clamped(num.Float64, to, x, func(x vec) vec { return each(func(r ...reg) reg { return l.chopInHalves(r[0]) }, x) })
-	}), quick)
+	})
 }
 
 func (l *lowering) chopInHalves(x reg) reg {

@@ -191,7 +191,7 @@ func (l *lowering) divide(v *ssa.Value) vec {
 			return l.op(num.Lt, num.Int64, l.Const(num.Uint64, 0), l.shift(num.Shr, num.Uint64, l.op(num.Or, kind, fits(r[0]), fits(r[1])), 51))
 		}, x, y)
 		q = l.fromSmallFloat(l.apply(num.Div, num.Float64, l.toSmallFloat(x), l.toSmallFloat(y)))
-		q = l.chooseLanes(kind, large, l.ifAny(large, func() vec { return l.divideByLane(kind, x, y) }), q)
+		q = l.patch(kind, large, q, func() vec { return l.divideByLane(kind, x, y) })
 	}
 	if v.Op == num.Rem {
 		return l.apply(num.Sub, kind, x, l.apply(num.Mul, kind, q, y))

@@ -64,7 +64,7 @@ func (l *lowering) storeInLayout(v *ssa.Value) bool {
 	}
 	p := l.plan(fields, layoutDepth)
 	for r := range l.width(kind) {
-		l.storeBlocks(l.address(v.Args[0]), r, l.follow(p, r, p.split), p.split)
+		l.storeBlocks(l.address(v.Args[0]), r, l.follow(p, r, p.split || l.anyOrder), p.split)
 	}
 	return true
 }

@@ -20,7 +20,7 @@ func (l *lowering) blocks(rows address, size, unit, r int) func(int) reg {
 	stride, group := size/unit, 4*l.Group()
 	rows = rows.Plus(r * stride * l.bytes())
 	return func(j int) reg {
-		if stride == 1 || l.Group() == l.Lanes() {
+		if stride == 1 || !l.splits() {
 			return l.Load(rows.Plus(j * l.bytes()))
 		}
 		return l.Collect(group, []address{rows.Plus(j * group), rows.Plus((stride + j) * group)})

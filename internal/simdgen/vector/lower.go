@@ -14,14 +14,16 @@ type vec []reg
 
 type lowering struct {
 	Target
-	p         *machine.Program
-	copies    int
-	args, row reg
-	done      string
+	p                  *machine.Program
+	copies             int
+	onlyWide, anyOrder bool
+	args, row          reg
+	done               string
 
 	values   map[*ssa.Value]vec // a scalar is one register
 	gathered map[*ssa.Value][]*ssa.Value
 	labels   []string
+	ends     []func() // of the open skips
 	stores   []func() // they wait until all that a step reads has been read
 	carried  struct{ variables, values vec }
 }
@@ -30,7 +32,7 @@ type lowering struct {
 // or until one gives up. It leaves the row register at the first row not done.
 func Lower(f *ssa.Func, p *machine.Program, t Target, copies int) {
 	args, row, to := t.Frame()
-	l := &lowering{Target: t, p: p, copies: copies, args: p.Fixed(args), done: p.NewLabel("done"),
+	l := &lowering{Target: t, p: p, copies: copies, onlyWide: OnlyWide(f), anyOrder: anyOrder(f), args: p.Fixed(args), done: p.NewLabel("done"),
 		values: map[*ssa.Value]vec{}, gathered: map[*ssa.Value][]*ssa.Value{}}
 	for _, v := range f.Body {
 		if v.Op == ssa.Gather {
@@ -43,12 +45,14 @@ func Lower(f *ssa.Func, p *machine.Program, t Target, copies int) {
 	last, top := l.op(num.Sub, num.Int64, to, l.Integer(uint64(l.rows()))), p.NewLabel("step")
 	l.jump(l.Compare(num.Le, true, p.Fixed(row), last).Unless, l.done)
 	for _, carry := range f.Carries {
-		for _, r := range l.cycle(carry) {
-			l.values[carry] = append(l.values[carry], p.Variable(r))
-		}
+		l.values[carry] = l.variables(l.cycle(carry))
+	}
+	// Addresses without an index take fewer slots in Intel's front end.
+	for _, cursor := range f.Cursors {
+		l.values[cursor] = vec{p.Variable(l.Pointer(l.Index(l.scalar(cursor.Args[0]), p.Fixed(row), cursor.Size)))}
 	}
 
-	p.OpenLoop(l.all(f.Carries))
+	p.OpenLoop(slices.Concat(l.all(f.Carries), l.all(f.Cursors)))
 	l.row = p.Fixed(row)
 	l.StartLoop(top)
 	for _, v := range f.Body {
@@ -58,6 +62,9 @@ func Lower(f *ssa.Func, p *machine.Program, t Target, copies int) {
 	if p.Assign(l.carried.variables, l.carried.values); f.Bails {
 		l.saveCarries(f)
 	}
+	for _, cursor := range f.Cursors {
+		p.Assign(l.values[cursor], vec{l.with(num.Add, num.Int64, l.scalar(cursor), uint64(cursor.Size*l.rows()))})
+	}
 	l.Advance(l.row, l.rows())
 	l.jump(l.Compare(num.Le, true, l.row, last).If, top)
 	if p.Close(); !f.Bails {
@@ -66,11 +73,19 @@ func Lower(f *ssa.Func, p *machine.Program, t Target, copies int) {
 	p.Label(l.done)
 }
 
-func (l *lowering) rows() int  { return l.copies * l.Lanes() }
 func (l *lowering) bytes() int { return 4 * l.Lanes() }
+func (l *lowering) rows() int  { return l.width(num.Int64) * l.bytes() / 8 }
 
 // width is the number of registers in a vec.
-func (l *lowering) width(kind num.Kind) int { return l.copies * kind.Bits().Size() / 4 }
+func (l *lowering) width(kind num.Kind) int {
+	if kind.Wide() && !l.onlyWide {
+		return 2 * l.copies
+	}
+	return l.copies
+}
+
+// splits reports whether the transposes take their blocks from two places in memory.
+func (l *lowering) splits() bool { return l.Group() < l.Lanes() && !l.anyOrder }
 
 func (l *lowering) all(values []*ssa.Value) (regs vec) {
 	for _, v := range values {
@@ -167,29 +182,52 @@ func (l *lowering) closeSkip() {
 	l.p.Label(l.popLabel())
 }
 
-// ifAny computes what only the lanes of mask need.
-func (l *lowering) ifAny(mask vec, compute func() vec) vec {
+// patch replaces the lanes of mask in x by others, which it computes only if there are any.
+func (l *lowering) patch(kind num.Kind, mask, x vec, compute func() vec) vec {
+	result := l.variables(x)
 	l.openSkip(new(l.testLanes(mask)))
-	defer l.closeSkip()
-	return compute()
+	l.p.Assign(result, l.chooseLanes(kind, mask, compute(), x))
+	l.closeSkip()
+	return result
+}
+
+func (l *lowering) variables(first vec) vec {
+	return each(func(r ...reg) reg { return l.p.Variable(r[0]) }, first)
+}
+
+func (l *lowering) skip(v *ssa.Value) {
+	l.flush()
+	var results []vec
+	for _, r := range v.Results {
+		results = append(results, l.variables(l.as(r.Value, r.Otherwise)))
+	}
+	if v.Args[0].IsConst(1) {
+		l.openSkip(nil)
+	} else {
+		l.openSkip(new(l.test(v.Args[0])))
+	}
+	l.ends = append(l.ends, func() {
+		l.flush()
+		for i, r := range v.Results {
+			l.p.Assign(results[i], l.as(r.Value, r.Value))
+		}
+		for i, r := range v.Results {
+			l.values[r.Value] = results[i]
+		}
+		l.closeSkip()
+	})
 }
 
 func (l *lowering) lower(v *ssa.Value) {
 	switch v.Op {
 	case ssa.Skip:
-		if l.flush(); v.Args[0].IsConst(1) {
-			l.openSkip(nil)
-		} else {
-			l.openSkip(new(l.test(v.Args[0])))
-		}
+		l.skip(v)
 	case ssa.End:
-		l.flush()
-		l.closeSkip()
+		l.ends[len(l.ends)-1]()
+		l.ends = l.ends[:len(l.ends)-1]
 	case ssa.Loop:
 		for _, phi := range v.Phis {
-			for _, r := range l.as(phi, phi.Args[0]) {
-				l.values[phi] = append(l.values[phi], l.p.Variable(r))
-			}
+			l.values[phi] = l.variables(l.as(phi, phi.Args[0]))
 		}
 		l.p.OpenLoop(l.all(v.Phis))
 		l.labels = append(l.labels, l.p.NewLabel("loop"))
@@ -220,7 +258,7 @@ func (l *lowering) lower(v *ssa.Value) {
 	}
 }
 
-// as returns v in the form of a loop's variable.
+// as returns v in the form of a variable that holds phi.
 func (l *lowering) as(phi, v *ssa.Value) vec {
 	switch {
 	case !phi.Varying:
@@ -267,6 +305,7 @@ func (l *lowering) lane(x vec, kind num.Kind, row int) address {
 	return address{Base: l.Stash(x[offset/l.bytes()]), Offset: offset % l.bytes()}
 }
 
+// storeBits need not wait, since a mask never overlaps a column.
 func (l *lowering) storeBits(v *ssa.Value) {
 	to, masks := l.address(v.Args[0]), l.mask(v.Args[1], l.copies)
 	each := max(1, 8/l.Lanes()) // registers to a store
@@ -276,6 +315,6 @@ func (l *lowering) storeBits(v *ssa.Value) {
 			bits = l.op(num.Or, num.Uint64, bits, l.shift(num.Shl, num.Uint64, l.Bits(group[1]), 4))
 		}
 		size := each * l.Lanes() / 8
-		l.stores = append(l.stores, func() { l.StoreScalar(size, to.Plus(i*size), bits) })
+		l.StoreScalar(size, to.Plus(i*size), bits)
 	}
 }

@@ -21,7 +21,7 @@ func (l *lowering) storeRows(v *ssa.Value) {
 	case !l.transposes(v.Size, unit):
 		l.scatter(v)
 	case !l.storeInLayout(v):
-		for r := range l.copies * unit / 4 {
+		for r := range l.width(unsigned(unit)) {
 			l.storeBlocks(rows, r, l.weave(unit, l.words(v, unit, r), l.blocks(rows, v.Size, unit, r)), v.Size > unit)
 		}
 	}
@@ -70,7 +70,7 @@ func (l *lowering) bitsOf(v *ssa.Value) vec {
 // storeBlocks stores the blocks for register r. With split they are as the transposes have them.
 func (l *lowering) storeBlocks(rows address, r int, blocks []reg, split bool) {
 	rows = rows.Plus(r * len(blocks) * l.bytes())
-	if !split || l.Group() == l.Lanes() {
+	if !split || !l.splits() {
 		for j, block := range blocks {
 			if block != nil {
 				l.stores = append(l.stores, func() { l.Store(rows.Plus(j*l.bytes()), block) })

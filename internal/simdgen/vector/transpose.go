@@ -30,6 +30,14 @@ func (l *lowering) shuffle(unit int, x, y reg, from func(int) int) reg {
 
 func (l *lowering) units(unit int) int { return 4 * l.Group() / unit }
 
+// pairsUp reports whether pairs is one instruction, as it is in AVX2.
+func (l *lowering) pairsUp(unit int) bool { return unit == 4 && l.Group() < l.Lanes() }
+
+// pairs takes two words of x and then two of y.
+func (l *lowering) pairs(x, y reg, words ...int) reg {
+	return l.shuffle(4, x, y, func(i int) int { return words[i] + i/2*4 })
+}
+
 // pick returns unit index of each row.
 func (l *lowering) pick(unit int, block func(int) reg, stride, index int) reg {
 	n := l.units(unit)
@@ -38,6 +46,9 @@ func (l *lowering) pick(unit int, block func(int) reg, stride, index int) reg {
 		return block(0)
 	case stride > n && stride%n == 0:
 		return l.pick(unit, func(j int) reg { return block(j*stride/n + index/n) }, n, index%n)
+	case stride == 3 && l.pairsUp(unit):
+		xy, yz := l.pairs(block(1), block(2), 2, 3, 1, 2), l.pairs(block(0), block(1), 1, 2, 0, 1)
+		return []reg{l.pairs(block(0), xy, 0, 3, 0, 2), l.pairs(yz, xy, 0, 2, 1, 3), l.pairs(yz, block(2), 1, 3, 0, 3)}[index]
 	case stride%2 == 0 && n > 2:
 		return l.pick(unit, func(j int) reg {
 			return l.shuffle(unit, block(2*j), block(2*j+1), func(i int) int { return 2*i + index%2 })
@@ -132,6 +143,9 @@ func (l *lowering) interleave(unit int, fields []reg) []reg {
 				blocks[(row*stride+first)/n] = block
 			}
 		}
+	case stride == 3 && l.pairsUp(unit) && !slices.Contains(fields, nil):
+		xy, yz, zx := l.pairs(fields[0], fields[1], 0, 2, 0, 2), l.pairs(fields[1], fields[2], 1, 3, 1, 3), l.pairs(fields[2], fields[0], 0, 2, 1, 3)
+		return []reg{l.pairs(xy, zx, 0, 2, 0, 2), l.pairs(yz, xy, 0, 2, 1, 3), l.pairs(zx, yz, 1, 3, 1, 3)}
 	case stride%2 == 0:
 		var halves [2][]reg
 		for i, field := range fields {

@@ -52,7 +52,7 @@ func (l *lowering) apply(op num.Op, kind num.Kind, args ...vec) vec {
 }
 
 func (l *lowering) maskKind(mask vec) num.Kind {
-	if len(mask) > l.copies {
+	if len(mask) > l.copies || l.onlyWide {
 		return num.Int64
 	}
 	return num.Int32
@@ -61,9 +61,20 @@ func (l *lowering) maskKind(mask vec) num.Kind {
 // mask returns a bool as a mask of so many registers.
 func (l *lowering) mask(v *ssa.Value, width int) vec {
 	if !v.Varying {
-		return l.resize(l.repeat(num.Bool, l.fromBits(l.scalar(v))), width)
+		return slices.Repeat(vec{l.spread(l.scalar(v), width == l.width(num.Int64))}, width)
 	}
 	return l.resize(l.value(v), width)
+}
+
+// spread returns a scalar bool as a mask.
+func (l *lowering) spread(truth reg, wide bool) reg {
+	mask := l.FromBits(truth)
+	if mask == nil {
+		return l.Broadcast(num.Uint64, truth)
+	} else if wide {
+		return l.Convert(num.Int32, num.Int64, mask)[0]
+	}
+	return mask
 }
 
 func (l *lowering) resize(mask vec, width int) vec {
@@ -73,11 +84,11 @@ func (l *lowering) resize(mask vec, width int) vec {
 	return mask
 }
 
-func (l *lowering) fromBits(word reg) reg {
-	if mask := l.FromBits(word); mask != nil {
+func (l *lowering) fromBits(word reg, first int) reg {
+	if mask := l.FromBits(l.shift(num.Shr, num.Uint64, word, first)); mask != nil {
 		return mask
 	}
-	bits := l.table(func(lane int) uint32 { return 1 << lane })
+	bits := l.table(func(lane int) uint32 { return 1 << (first + lane) })
 	return l.op(num.Eq, num.Int32, l.op(num.And, num.Int32, l.Broadcast(num.Uint32, word), bits), bits)
 }
 
@@ -94,10 +105,10 @@ func (l *lowering) logic(op num.Op, x, y *ssa.Value) vec {
 	if op == num.And && x.Op == num.Not && x.Varying {
 		x, y = y, x
 	}
-	if op == num.And && y.Op == num.Not && y.Varying && y.Args[0].Varying {
+	if op == num.And && y.Op == num.Not && y.Varying && y.Args[0].Varying && !y.Leaves {
 		op, y = num.AndNot, y.Args[0]
 	}
-	width := 2 * l.copies
+	width := l.width(num.Int64)
 	for _, v := range []*ssa.Value{x, y} {
 		if v.Varying {
 			width = min(width, len(l.value(v)))
@@ -109,7 +120,7 @@ func (l *lowering) logic(op num.Op, x, y *ssa.Value) vec {
 
 func (l *lowering) address(v *ssa.Value) address {
 	switch {
-	case v.Op != ssa.Address:
+	case v.Op != ssa.Address || l.values[v] != nil:
 		return address{Base: l.scalar(v)}
 	case len(v.Args) == 0:
 		return address{Base: l.args, Offset: int(v.Bits)}
@@ -203,7 +214,7 @@ func (l *lowering) computeVector(v *ssa.Value) vec {
 	case ssa.FromBits:
 		masks := make(vec, l.copies)
 		for i := range masks {
-			masks[i] = l.fromBits(l.shift(num.Shr, num.Uint64, l.scalar(v.Args[0]), i*l.Lanes()))
+			masks[i] = l.fromBits(l.scalar(v.Args[0]), i*l.Lanes())
 		}
 		return masks
 	case num.Bitcast:
@@ -234,7 +245,8 @@ func (l *lowering) operate(v *ssa.Value) vec {
 	switch {
 	case v.Op == ssa.Select && v.Kind == num.Bool:
 		mask := l.mask(x, l.copies)
-		return l.apply(num.Or, num.Int32, l.apply(num.And, num.Int32, l.mask(v.Args[1], l.copies), mask), l.apply(num.AndNot, num.Int32, l.mask(y, l.copies), mask))
+		kind := l.maskKind(mask)
+		return l.apply(num.Or, kind, l.apply(num.And, kind, l.mask(v.Args[1], l.copies), mask), l.apply(num.AndNot, kind, l.mask(y, l.copies), mask))
 	case v.Op == ssa.Select:
 		return l.chooseLanes(v.Kind.Lane(), l.mask(x, l.width(v.Kind)), l.vector(v.Args[1]), l.vector(y))
 	case x.Kind == num.Bool && v.Op == num.Not:

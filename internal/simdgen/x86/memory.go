@@ -21,7 +21,7 @@ func at(text string, in []reg, addresses ...address) instr {
 		}
 		text = strings.Replace(text, "@", operand, 1)
 	}
-	return instr{Text: text, In: in}
+	return instr{Text: text, In: in, Loads: true}
 }
 
 func (t *target) load(text string, a address, in ...reg) reg {
@@ -32,15 +32,16 @@ func (t *target) store(text string, a address, in ...reg) { t.p.Effect(at(text, 
 
 func (t *target) Index(base, index reg, size int) address {
 	scale := min(size&-size, 8)
+	times := func(text string) reg {
+		return t.p.Pure(machine.Scalar, instr{Text: text, In: []reg{index}, Loads: true})
+	}
 	switch {
 	case size == 0:
 		return address{Base: base}
-	case size == 2*scale:
-		index = t.scalar("LEAQ ({0})({0}*1), {d}", index)
-	case size == 3*scale || size == 5*scale || size == 9*scale:
-		index = t.scalar(fmt.Sprintf("LEAQ ({0})({0}*%d), {d}", size/scale-1), index)
+	case slices.Contains([]int{2, 3, 5, 9}, size/scale):
+		index = times(fmt.Sprintf("LEAQ ({0})({0}*%d), {d}", size/scale-1))
 	case size != scale:
-		index = t.scalar(fmt.Sprintf("IMUL3Q $%d, {0}, {d}", size/scale), index)
+		index = times(fmt.Sprintf("IMUL3Q $%d, {0}, {d}", size/scale))
 	}
 	return address{Base: base, Index: index, Scale: scale}
 }
@@ -105,7 +106,8 @@ func (t *target) StoreGroup(to address, x reg, group int) {
 }
 
 func (t *target) Stash(x reg) reg {
-	return t.p.Pure(machine.Slot, instr{Text: "VMOVAPS {0}, {d}", In: []reg{x}})
+	// Intel's CPUs cannot pass a part of a 64-byte store's upper half on to a load.
+	return t.p.Pure(machine.Slot, instr{Text: t.pick("VMOVAPS {0}, {d}", "VMOVAPS {0h}, {d}; VEXTRACTF64X4 $1, {0}, 32+{d}"), In: []reg{x}})
 }
 
 func (t *target) LoadNarrow(kind num.Kind, a address) reg {

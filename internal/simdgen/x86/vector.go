@@ -120,6 +120,8 @@ func (t *target) Select(kind num.Kind, mask, x, y reg) reg {
 		in.Text, in.In = bySize(kind, "VMOVDQU32", "VMOVDQU64")+".Z {1}, {0}, {d}", in.In[:2]
 	case t.wide():
 		in.Text = bySize(kind, "VPBLENDMD", "VPBLENDMQ") + " {1}, {2}, {0}, {d}"
+	case y.Known && y.Bits == 0 && x.Known && x.Bits == kind.Ones():
+		return mask
 	case y.Known && y.Bits == 0:
 		return t.Do(num.And, kind, x, mask)
 	case x.Known && x.Bits == 0:
