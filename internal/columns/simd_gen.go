@@ -1173,9 +1173,10 @@ func SinCos32(sin []float32, cos []float32, angle []float32) {
 			sinBits := math.Float32bits(t5)
 			cosBits := math.Float32bits(t6)
 			quadrant := math.Float32bits(rounded)
-			swap := (sinBits ^ cosBits) & (-(quadrant & 1))
-			t7 := (sinBits ^ swap) ^ ((quadrant & 2) << 30)
-			t8 := (cosBits ^ swap) ^ (((quadrant + 1) & 2) << 30)
+			odd := quadrant << 31
+			change := ((sinBits ^ cosBits) & uint32(int32(odd)>>31)) ^ ((quadrant << 30) & 0x80000000)
+			t7 := sinBits ^ change
+			t8 := (cosBits ^ change) ^ odd
 			t9 := math.Float32frombits(t7)
 			t10 := math.Float32frombits(t8)
 			*at = t9
@@ -1269,9 +1270,9 @@ func SinCos64(sin []float64, cos []float64, angle []float64) {
 			sinBits := math.Float64bits(t11)
 			cosBits := math.Float64bits(t12)
 			quadrant := math.Float64bits(rounded)
-			swap := (sinBits ^ cosBits) & (-(quadrant & 1))
-			t13 := (sinBits ^ swap) ^ ((quadrant & 2) << 62)
-			t14 := (cosBits ^ swap) ^ (((quadrant + 1) & 2) << 62)
+			change := ((sinBits ^ cosBits) & (-(quadrant & 1))) ^ ((quadrant << 62) & 0x8000000000000000)
+			t13 := sinBits ^ change
+			t14 := (cosBits ^ change) ^ (quadrant << 63)
 			t15 := math.Float64frombits(t13)
 			t16 := math.Float64frombits(t14)
 			*at = t15

@@ -1803,171 +1803,10 @@ TEXT ·simdAtan2x32(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $8, R3
+	MOVD $4, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
-	MOVD $4, R3
-	MOVD 24(R0), R4
-	MADD R3, R4, R1, R4
-	MOVD 48(R0), R5
-	MADD R3, R5, R1, R5
-	MOVD 0(R0), R6
-	MADD R3, R6, R1, R3
-	MOVD $2147483648, R6
-	VDUP R6, V0.S4
-	MOVD $1, R6
-	VDUP R6, V1.S4
-	FMOVQ F1, 16(RSP)
-	MOVD $994002258, R6
-	VDUP R6, V1.S4
-	FMOVQ F1, 32(RSP)
-	MOVD $3162899679, R6
-	VDUP R6, V1.S4
-	FMOVQ F1, 48(RSP)
-	MOVD $1026617776, R6
-	VDUP R6, V1.S4
-	FMOVQ F1, 64(RSP)
-	MOVD $3181028898, R6
-	VDUP R6, V1.S4
-	FMOVQ F1, 80(RSP)
-	MOVD $1037725278, R6
-	VDUP R6, V1.S4
-	FMOVQ F1, 96(RSP)
-	MOVD $3188819248, R6
-	VDUP R6, V1.S4
-	MOVD $1045216372, R6
-	VDUP R6, V2.S4
-	MOVD $3198855790, R6
-	VDUP R6, V3.S4
-	MOVD $1061752795, R6
-	VDUP R6, V4.S4
-	MOVD $1065353216, R6
-	VDUP R6, V5.S4
-	MOVD $1073741824, R6
-	VDUP R6, V6.S4
-	MOVD $3007036718, R6
-	VDUP R6, V7.S4
-	MOVD $1070141403, R6
-	VDUP R6, V8.S4
-	MOVD $32, R6
-step2:
-	FMOVQ 0(R5), F9
-	WORD $0x4e601d2a // bic V10, V9, V0
-	FMOVQ 16(R5), F11
-	WORD $0x4e601d6c // bic V12, V11, V0
-	FMOVQ 0(R4), F13
-	WORD $0x4e601dae // bic V14, V13, V0
-	FMOVQ 16(R4), F15
-	WORD $0x4e601df0 // bic V16, V15, V0
-	WORD $0x4eae6d51 // smin V17, V10, V14
-	WORD $0x4eb06d92 // smin V18, V12, V16
-	WORD $0x4eae6553 // smax V19, V10, V14
-	WORD $0x4eb06594 // smax V20, V12, V16
-	FMOVQ 16(RSP), F21
-	WORD $0x4eb56673 // smax V19, V19, V21
-	FMOVQ 16(RSP), F21
-	WORD $0x4eb56694 // smax V20, V20, V21
-	WORD $0x6e33fe35 // fdiv V21, V17, V19
-	WORD $0x6e34fe56 // fdiv V22, V18, V20
-	WORD $0x6e35deb7 // fmul V23, V21, V21
-	WORD $0x6e36ded8 // fmul V24, V22, V22
-	WORD $0x6e37def9 // fmul V25, V23, V23
-	WORD $0x6e38df1a // fmul V26, V24, V24
-	FMOVQ 32(RSP), F27
-	WORD $0x6e3bdefb // fmul V27, V23, V27
-	FMOVQ 32(RSP), F28
-	WORD $0x6e3cdf1c // fmul V28, V24, V28
-	FMOVQ 48(RSP), F29
-	WORD $0x4e3dd77b // fadd V27, V27, V29
-	FMOVQ 48(RSP), F29
-	WORD $0x4e3dd79c // fadd V28, V28, V29
-	FMOVQ 64(RSP), F29
-	WORD $0x6e3ddefd // fmul V29, V23, V29
-	FMOVQ 64(RSP), F30
-	WORD $0x6e3edf1e // fmul V30, V24, V30
-	FMOVQ 80(RSP), F31
-	WORD $0x4e3fd7bd // fadd V29, V29, V31
-	FMOVQ 80(RSP), F31
-	WORD $0x4e3fd7de // fadd V30, V30, V31
-	WORD $0x6e39df7b // fmul V27, V27, V25
-	WORD $0x6e3adf9c // fmul V28, V28, V26
-	WORD $0x4e3bd7bb // fadd V27, V29, V27
-	WORD $0x4e3cd7dc // fadd V28, V30, V28
-	FMOVQ 96(RSP), F29
-	WORD $0x6e3ddefd // fmul V29, V23, V29
-	FMOVQ 96(RSP), F30
-	WORD $0x6e3edf1e // fmul V30, V24, V30
-	WORD $0x4e21d7bd // fadd V29, V29, V1
-	WORD $0x4e21d7de // fadd V30, V30, V1
-	WORD $0x6e39df79 // fmul V25, V27, V25
-	WORD $0x6e3adf9a // fmul V26, V28, V26
-	WORD $0x4e39d7b9 // fadd V25, V29, V25
-	WORD $0x4e3ad7da // fadd V26, V30, V26
-	WORD $0x6e37df39 // fmul V25, V25, V23
-	WORD $0x6e38df5a // fmul V26, V26, V24
-	WORD $0x4e22d739 // fadd V25, V25, V2
-	WORD $0x4e22d75a // fadd V26, V26, V2
-	WORD $0x6e37df39 // fmul V25, V25, V23
-	WORD $0x6e38df5a // fmul V26, V26, V24
-	WORD $0x4e23d739 // fadd V25, V25, V3
-	WORD $0x4e23d75a // fadd V26, V26, V3
-	WORD $0x6e39def7 // fmul V23, V23, V25
-	WORD $0x6e3adf18 // fmul V24, V24, V26
-	WORD $0x6e35def7 // fmul V23, V23, V21
-	WORD $0x6e36df18 // fmul V24, V24, V22
-	WORD $0x4e37d6b5 // fadd V21, V21, V23
-	WORD $0x4e38d6d6 // fadd V22, V22, V24
-	WORD $0x4e33e631 // fcmeq V17, V17, V19
-	WORD $0x4e34e652 // fcmeq V18, V18, V20
-	WORD $0x6eb11c95 // bit V21, V4, V17
-	WORD $0x6eb21c96 // bit V22, V4, V18
-	WORD $0x6eae854a // sub V10, V10, V14
-	WORD $0x6eb0858c // sub V12, V12, V16
-	WORD $0x4f21054a // sshr#31 V10, V10
-	WORD $0x4f21058c // sshr#31 V12, V12
-	WORD $0x4f210529 // sshr#31 V9, V9
-	WORD $0x4f21056b // sshr#31 V11, V11
-	WORD $0x4e251d4e // and V14, V10, V5
-	WORD $0x4e251d90 // and V16, V12, V5
-	WORD $0x4e6a1d31 // bic V17, V9, V10
-	WORD $0x4e6c1d72 // bic V18, V11, V12
-	WORD $0x4e261e31 // and V17, V17, V6
-	WORD $0x4e261e52 // and V18, V18, V6
-	WORD $0x4eb11dce // orr V14, V14, V17
-	WORD $0x4eb21e10 // orr V16, V16, V18
-	WORD $0x6e291d49 // eor V9, V10, V9
-	WORD $0x6e2b1d8a // eor V10, V12, V11
-	WORD $0x4e201d29 // and V9, V9, V0
-	WORD $0x4e201d4a // and V10, V10, V0
-	WORD $0x6e291ea9 // eor V9, V21, V9
-	WORD $0x6e2a1eca // eor V10, V22, V10
-	WORD $0x6e27ddcb // fmul V11, V14, V7
-	WORD $0x6e27de0c // fmul V12, V16, V7
-	WORD $0x4e2bd529 // fadd V9, V9, V11
-	WORD $0x4e2cd54a // fadd V10, V10, V12
-	WORD $0x6e28ddcb // fmul V11, V14, V8
-	WORD $0x6e28de0c // fmul V12, V16, V8
-	WORD $0x4e2bd529 // fadd V9, V9, V11
-	WORD $0x4e2cd54a // fadd V10, V10, V12
-	WORD $0x4e201dab // and V11, V13, V0
-	WORD $0x4e201dec // and V12, V15, V0
-	WORD $0x4eab1d29 // orr V9, V9, V11
-	WORD $0x4eac1d4a // orr V10, V10, V12
-	FMOVQ F9, 0(R3)
-	FMOVQ F10, 16(R3)
-	ADD R6, R4, R4
-	ADD R6, R5, R5
-	ADD R6, R3, R3
-	ADD $8, R1
-	CMP R2, R1
-	BLE step2
-done1:
-	MOVD to+16(FP), R2
-	MOVD $4, R3
-	SUB R3, R2, R2
-	CMP R2, R1
-	BGT done3
 	MOVD 24(R0), R4
 	MADD R3, R4, R1, R4
 	MOVD 48(R0), R5
@@ -2005,7 +1844,7 @@ done1:
 	MOVD $1070141403, R6
 	VDUP R6, V14.S4
 	MOVD $16, R6
-step4:
+step2:
 	FMOVQ 0(R5), F15
 	WORD $0x4e601df0 // bic V16, V15, V0
 	FMOVQ 0(R4), F17
@@ -2057,8 +1896,8 @@ step4:
 	ADD R6, R3, R3
 	ADD $4, R1
 	CMP R2, R1
-	BLE step4
-done3:
+	BLE step2
+done1:
 	MOVD R1, ret+32(FP)
 	RET
 
@@ -2241,7 +2080,7 @@ TEXT ·simdSinCos32(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $8, R3
+	MOVD $16, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
@@ -2254,132 +2093,243 @@ TEXT ·simdSinCos32(SB), 0, $144-40
 	MADD R3, R6, R1, R3
 	MOVD $1059256707, R6
 	VDUP R6, V0.S4
+	FMOVQ F0, 16(RSP)
 	MOVD $1262485504, R6
-	VDUP R6, V1.S4
+	VDUP R6, V0.S4
 	MOVD $1070137344, R6
-	VDUP R6, V2.S4
+	VDUP R6, V1.S4
+	FMOVQ F1, 32(RSP)
 	MOVD $972922880, R6
-	VDUP R6, V3.S4
+	VDUP R6, V1.S4
+	FMOVQ F1, 48(RSP)
 	MOVD $866263401, R6
-	VDUP R6, V4.S4
+	VDUP R6, V1.S4
+	FMOVQ F1, 64(RSP)
 	MOVD $3212836864, R6
-	VDUP R6, V5.S4
+	VDUP R6, V1.S4
 	MOVD $1065353216, R6
-	VDUP R6, V6.S4
+	VDUP R6, V2.S4
 	MOVD $3108856355, R6
-	VDUP R6, V7.S4
+	VDUP R6, V3.S4
+	FMOVQ F3, 80(RSP)
 	MOVD $1007191567, R6
-	VDUP R6, V8.S4
+	VDUP R6, V3.S4
+	FMOVQ F3, 96(RSP)
 	MOVD $3190467241, R6
-	VDUP R6, V9.S4
+	VDUP R6, V3.S4
+	FMOVQ F3, 112(RSP)
 	MOVD $936195251, R6
-	VDUP R6, V10.S4
+	VDUP R6, V3.S4
 	MOVD $3132491515, R6
-	VDUP R6, V11.S4
+	VDUP R6, V4.S4
 	MOVD $1026206374, R6
-	VDUP R6, V12.S4
+	VDUP R6, V5.S4
 	MOVD $3204448256, R6
-	VDUP R6, V13.S4
-	MOVD $1, R6
-	VDUP R6, V14.S4
-	MOVD $2, R6
-	VDUP R6, V15.S4
-	MOVD $32, R6
+	VDUP R6, V6.S4
+	MOVD $2147483648, R6
+	VDUP R6, V7.S4
+	MOVD $64, R6
 step2:
-	FMOVQ 0(R4), F16
-	WORD $0x6e20de11 // fmul V17, V16, V0
-	FMOVQ 16(R4), F18
-	WORD $0x6e20de53 // fmul V19, V18, V0
-	WORD $0x4e21d631 // fadd V17, V17, V1
-	WORD $0x4e21d673 // fadd V19, V19, V1
-	WORD $0x4ea1d634 // fsub V20, V17, V1
-	WORD $0x4ea1d675 // fsub V21, V19, V1
-	WORD $0x6e22de96 // fmul V22, V20, V2
-	WORD $0x6e22deb7 // fmul V23, V21, V2
-	WORD $0x4eb6d610 // fsub V16, V16, V22
-	WORD $0x4eb7d652 // fsub V18, V18, V23
-	WORD $0x6e23de96 // fmul V22, V20, V3
-	WORD $0x6e23deb7 // fmul V23, V21, V3
-	WORD $0x4eb6d610 // fsub V16, V16, V22
-	WORD $0x4eb7d652 // fsub V18, V18, V23
-	WORD $0x6e24de94 // fmul V20, V20, V4
-	WORD $0x6e24deb5 // fmul V21, V21, V4
-	WORD $0x4eb4d610 // fsub V16, V16, V20
-	WORD $0x4eb5d652 // fsub V18, V18, V21
-	WORD $0x6eb0e4b4 // fcmgt V20, V5, V16
-	WORD $0x6eb41cb0 // bit V16, V5, V20
-	WORD $0x6eb2e4b4 // fcmgt V20, V5, V18
-	WORD $0x6eb41cb2 // bit V18, V5, V20
-	WORD $0x6ea6e614 // fcmgt V20, V16, V6
-	WORD $0x6eb41cd0 // bit V16, V6, V20
-	WORD $0x6ea6e654 // fcmgt V20, V18, V6
-	WORD $0x6eb41cd2 // bit V18, V6, V20
-	WORD $0x6e30de14 // fmul V20, V16, V16
-	WORD $0x6e32de55 // fmul V21, V18, V18
-	WORD $0x6e27de96 // fmul V22, V20, V7
-	WORD $0x6e27deb7 // fmul V23, V21, V7
-	WORD $0x4e28d6d6 // fadd V22, V22, V8
-	WORD $0x4e28d6f7 // fadd V23, V23, V8
-	WORD $0x6e34ded6 // fmul V22, V22, V20
-	WORD $0x6e35def7 // fmul V23, V23, V21
-	WORD $0x4e29d6d6 // fadd V22, V22, V9
-	WORD $0x4e29d6f7 // fadd V23, V23, V9
-	WORD $0x6e2ade98 // fmul V24, V20, V10
-	WORD $0x6e2adeb9 // fmul V25, V21, V10
-	WORD $0x4e2bd718 // fadd V24, V24, V11
-	WORD $0x4e2bd739 // fadd V25, V25, V11
-	WORD $0x6e34df18 // fmul V24, V24, V20
-	WORD $0x6e35df39 // fmul V25, V25, V21
-	WORD $0x4e2cd718 // fadd V24, V24, V12
-	WORD $0x4e2cd739 // fadd V25, V25, V12
-	WORD $0x6e34df18 // fmul V24, V24, V20
-	WORD $0x6e35df39 // fmul V25, V25, V21
-	WORD $0x4e2dd718 // fadd V24, V24, V13
-	WORD $0x4e2dd739 // fadd V25, V25, V13
-	WORD $0x6e36de96 // fmul V22, V20, V22
-	WORD $0x6e37deb7 // fmul V23, V21, V23
-	WORD $0x6e30ded6 // fmul V22, V22, V16
-	WORD $0x6e32def7 // fmul V23, V23, V18
-	WORD $0x4e36d610 // fadd V16, V16, V22
-	WORD $0x4e37d652 // fadd V18, V18, V23
-	WORD $0x6e34df14 // fmul V20, V24, V20
-	WORD $0x6e35df35 // fmul V21, V25, V21
-	WORD $0x4e26d694 // fadd V20, V20, V6
-	WORD $0x4e26d6b5 // fadd V21, V21, V6
-	WORD $0x6e341e16 // eor V22, V16, V20
-	WORD $0x6e351e57 // eor V23, V18, V21
-	WORD $0x4e2e1e38 // and V24, V17, V14
-	WORD $0x4e2e1e79 // and V25, V19, V14
-	WORD $0x6ea0bb18 // neg V24, V24
-	WORD $0x6ea0bb39 // neg V25, V25
-	WORD $0x4e381ed6 // and V22, V22, V24
-	WORD $0x4e391ef7 // and V23, V23, V25
-	WORD $0x6e361e10 // eor V16, V16, V22
-	WORD $0x6e371e52 // eor V18, V18, V23
-	WORD $0x4e2f1e38 // and V24, V17, V15
-	WORD $0x4e2f1e79 // and V25, V19, V15
-	WORD $0x4f3e5718 // shl#30 V24, V24
-	WORD $0x4f3e5739 // shl#30 V25, V25
-	WORD $0x6e381e10 // eor V16, V16, V24
-	WORD $0x6e391e52 // eor V18, V18, V25
-	WORD $0x6e361e94 // eor V20, V20, V22
-	WORD $0x6e371eb5 // eor V21, V21, V23
-	WORD $0x4eae8631 // add V17, V17, V14
-	WORD $0x4eae8673 // add V19, V19, V14
-	WORD $0x4e2f1e31 // and V17, V17, V15
-	WORD $0x4e2f1e73 // and V19, V19, V15
-	WORD $0x4f3e5631 // shl#30 V17, V17
-	WORD $0x4f3e5673 // shl#30 V19, V19
-	WORD $0x6e311e91 // eor V17, V20, V17
-	WORD $0x6e331eb3 // eor V19, V21, V19
-	FMOVQ F16, 0(R5)
-	FMOVQ F18, 16(R5)
-	FMOVQ F17, 0(R3)
-	FMOVQ F19, 16(R3)
+	FMOVQ 0(R4), F8
+	FMOVQ 16(RSP), F9
+	WORD $0x6e29dd09 // fmul V9, V8, V9
+	FMOVQ 16(R4), F10
+	FMOVQ 16(RSP), F11
+	WORD $0x6e2bdd4b // fmul V11, V10, V11
+	FMOVQ 32(R4), F12
+	FMOVQ 16(RSP), F13
+	WORD $0x6e2ddd8d // fmul V13, V12, V13
+	FMOVQ 48(R4), F14
+	FMOVQ 16(RSP), F15
+	WORD $0x6e2fddcf // fmul V15, V14, V15
+	WORD $0x4e20d529 // fadd V9, V9, V0
+	WORD $0x4e20d56b // fadd V11, V11, V0
+	WORD $0x4e20d5ad // fadd V13, V13, V0
+	WORD $0x4e20d5ef // fadd V15, V15, V0
+	WORD $0x4ea0d530 // fsub V16, V9, V0
+	WORD $0x4ea0d571 // fsub V17, V11, V0
+	WORD $0x4ea0d5b2 // fsub V18, V13, V0
+	WORD $0x4ea0d5f3 // fsub V19, V15, V0
+	FMOVQ 32(RSP), F20
+	WORD $0x6e34de14 // fmul V20, V16, V20
+	FMOVQ 32(RSP), F21
+	WORD $0x6e35de35 // fmul V21, V17, V21
+	FMOVQ 32(RSP), F22
+	WORD $0x6e36de56 // fmul V22, V18, V22
+	FMOVQ 32(RSP), F23
+	WORD $0x6e37de77 // fmul V23, V19, V23
+	WORD $0x4eb4d508 // fsub V8, V8, V20
+	WORD $0x4eb5d54a // fsub V10, V10, V21
+	WORD $0x4eb6d58c // fsub V12, V12, V22
+	WORD $0x4eb7d5ce // fsub V14, V14, V23
+	FMOVQ 48(RSP), F20
+	WORD $0x6e34de14 // fmul V20, V16, V20
+	FMOVQ 48(RSP), F21
+	WORD $0x6e35de35 // fmul V21, V17, V21
+	FMOVQ 48(RSP), F22
+	WORD $0x6e36de56 // fmul V22, V18, V22
+	FMOVQ 48(RSP), F23
+	WORD $0x6e37de77 // fmul V23, V19, V23
+	WORD $0x4eb4d508 // fsub V8, V8, V20
+	WORD $0x4eb5d54a // fsub V10, V10, V21
+	WORD $0x4eb6d58c // fsub V12, V12, V22
+	WORD $0x4eb7d5ce // fsub V14, V14, V23
+	FMOVQ 64(RSP), F20
+	WORD $0x6e34de10 // fmul V16, V16, V20
+	FMOVQ 64(RSP), F20
+	WORD $0x6e34de31 // fmul V17, V17, V20
+	FMOVQ 64(RSP), F20
+	WORD $0x6e34de52 // fmul V18, V18, V20
+	FMOVQ 64(RSP), F20
+	WORD $0x6e34de73 // fmul V19, V19, V20
+	WORD $0x4eb0d508 // fsub V8, V8, V16
+	WORD $0x4eb1d54a // fsub V10, V10, V17
+	WORD $0x4eb2d58c // fsub V12, V12, V18
+	WORD $0x4eb3d5ce // fsub V14, V14, V19
+	WORD $0x6ea8e430 // fcmgt V16, V1, V8
+	WORD $0x6eb01c28 // bit V8, V1, V16
+	WORD $0x6eaae430 // fcmgt V16, V1, V10
+	WORD $0x6eb01c2a // bit V10, V1, V16
+	WORD $0x6eace430 // fcmgt V16, V1, V12
+	WORD $0x6eb01c2c // bit V12, V1, V16
+	WORD $0x6eaee430 // fcmgt V16, V1, V14
+	WORD $0x6eb01c2e // bit V14, V1, V16
+	WORD $0x6ea2e510 // fcmgt V16, V8, V2
+	WORD $0x6eb01c48 // bit V8, V2, V16
+	WORD $0x6ea2e550 // fcmgt V16, V10, V2
+	WORD $0x6eb01c4a // bit V10, V2, V16
+	WORD $0x6ea2e590 // fcmgt V16, V12, V2
+	WORD $0x6eb01c4c // bit V12, V2, V16
+	WORD $0x6ea2e5d0 // fcmgt V16, V14, V2
+	WORD $0x6eb01c4e // bit V14, V2, V16
+	WORD $0x6e28dd10 // fmul V16, V8, V8
+	WORD $0x6e2add51 // fmul V17, V10, V10
+	WORD $0x6e2cdd92 // fmul V18, V12, V12
+	WORD $0x6e2eddd3 // fmul V19, V14, V14
+	FMOVQ 80(RSP), F20
+	WORD $0x6e34de14 // fmul V20, V16, V20
+	FMOVQ 80(RSP), F21
+	WORD $0x6e35de35 // fmul V21, V17, V21
+	FMOVQ 80(RSP), F22
+	WORD $0x6e36de56 // fmul V22, V18, V22
+	FMOVQ 80(RSP), F23
+	WORD $0x6e37de77 // fmul V23, V19, V23
+	FMOVQ 96(RSP), F24
+	WORD $0x4e38d694 // fadd V20, V20, V24
+	FMOVQ 96(RSP), F24
+	WORD $0x4e38d6b5 // fadd V21, V21, V24
+	FMOVQ 96(RSP), F24
+	WORD $0x4e38d6d6 // fadd V22, V22, V24
+	FMOVQ 96(RSP), F24
+	WORD $0x4e38d6f7 // fadd V23, V23, V24
+	WORD $0x6e30de94 // fmul V20, V20, V16
+	WORD $0x6e31deb5 // fmul V21, V21, V17
+	WORD $0x6e32ded6 // fmul V22, V22, V18
+	WORD $0x6e33def7 // fmul V23, V23, V19
+	FMOVQ 112(RSP), F24
+	WORD $0x4e38d694 // fadd V20, V20, V24
+	FMOVQ 112(RSP), F24
+	WORD $0x4e38d6b5 // fadd V21, V21, V24
+	FMOVQ 112(RSP), F24
+	WORD $0x4e38d6d6 // fadd V22, V22, V24
+	FMOVQ 112(RSP), F24
+	WORD $0x4e38d6f7 // fadd V23, V23, V24
+	WORD $0x6e23de18 // fmul V24, V16, V3
+	WORD $0x6e23de39 // fmul V25, V17, V3
+	WORD $0x6e23de5a // fmul V26, V18, V3
+	WORD $0x6e23de7b // fmul V27, V19, V3
+	WORD $0x4e24d718 // fadd V24, V24, V4
+	WORD $0x4e24d739 // fadd V25, V25, V4
+	WORD $0x4e24d75a // fadd V26, V26, V4
+	WORD $0x4e24d77b // fadd V27, V27, V4
+	WORD $0x6e30df18 // fmul V24, V24, V16
+	WORD $0x6e31df39 // fmul V25, V25, V17
+	WORD $0x6e32df5a // fmul V26, V26, V18
+	WORD $0x6e33df7b // fmul V27, V27, V19
+	WORD $0x4e25d718 // fadd V24, V24, V5
+	WORD $0x4e25d739 // fadd V25, V25, V5
+	WORD $0x4e25d75a // fadd V26, V26, V5
+	WORD $0x4e25d77b // fadd V27, V27, V5
+	WORD $0x6e30df18 // fmul V24, V24, V16
+	WORD $0x6e31df39 // fmul V25, V25, V17
+	WORD $0x6e32df5a // fmul V26, V26, V18
+	WORD $0x6e33df7b // fmul V27, V27, V19
+	WORD $0x4e26d718 // fadd V24, V24, V6
+	WORD $0x4e26d739 // fadd V25, V25, V6
+	WORD $0x4e26d75a // fadd V26, V26, V6
+	WORD $0x4e26d77b // fadd V27, V27, V6
+	WORD $0x6e34de14 // fmul V20, V16, V20
+	WORD $0x6e35de35 // fmul V21, V17, V21
+	WORD $0x6e36de56 // fmul V22, V18, V22
+	WORD $0x6e37de77 // fmul V23, V19, V23
+	WORD $0x6e28de94 // fmul V20, V20, V8
+	WORD $0x6e2adeb5 // fmul V21, V21, V10
+	WORD $0x6e2cded6 // fmul V22, V22, V12
+	WORD $0x6e2edef7 // fmul V23, V23, V14
+	WORD $0x4e34d508 // fadd V8, V8, V20
+	WORD $0x4e35d54a // fadd V10, V10, V21
+	WORD $0x4e36d58c // fadd V12, V12, V22
+	WORD $0x4e37d5ce // fadd V14, V14, V23
+	WORD $0x6e30df10 // fmul V16, V24, V16
+	WORD $0x6e31df31 // fmul V17, V25, V17
+	WORD $0x6e32df52 // fmul V18, V26, V18
+	WORD $0x6e33df73 // fmul V19, V27, V19
+	WORD $0x4e22d610 // fadd V16, V16, V2
+	WORD $0x4e22d631 // fadd V17, V17, V2
+	WORD $0x4e22d652 // fadd V18, V18, V2
+	WORD $0x4e22d673 // fadd V19, V19, V2
+	WORD $0x4f3f5534 // shl#31 V20, V9
+	WORD $0x4f3f5575 // shl#31 V21, V11
+	WORD $0x4f3f55b6 // shl#31 V22, V13
+	WORD $0x4f3f55f7 // shl#31 V23, V15
+	WORD $0x6e301d18 // eor V24, V8, V16
+	WORD $0x6e311d59 // eor V25, V10, V17
+	WORD $0x6e321d9a // eor V26, V12, V18
+	WORD $0x6e331ddb // eor V27, V14, V19
+	WORD $0x4f21069c // sshr#31 V28, V20
+	WORD $0x4f2106bd // sshr#31 V29, V21
+	WORD $0x4f2106de // sshr#31 V30, V22
+	WORD $0x4f2106ff // sshr#31 V31, V23
+	WORD $0x4e3c1f18 // and V24, V24, V28
+	WORD $0x4e3d1f39 // and V25, V25, V29
+	WORD $0x4e3e1f5a // and V26, V26, V30
+	WORD $0x4e3f1f7b // and V27, V27, V31
+	WORD $0x4f3e5529 // shl#30 V9, V9
+	WORD $0x4f3e556b // shl#30 V11, V11
+	WORD $0x4f3e55ad // shl#30 V13, V13
+	WORD $0x4f3e55ef // shl#30 V15, V15
+	WORD $0x4e271d29 // and V9, V9, V7
+	WORD $0x4e271d6b // and V11, V11, V7
+	WORD $0x4e271dad // and V13, V13, V7
+	WORD $0x4e271def // and V15, V15, V7
+	WORD $0x6e291f09 // eor V9, V24, V9
+	WORD $0x6e2b1f2b // eor V11, V25, V11
+	WORD $0x6e2d1f4d // eor V13, V26, V13
+	WORD $0x6e2f1f6f // eor V15, V27, V15
+	WORD $0x6e291d08 // eor V8, V8, V9
+	WORD $0x6e2b1d4a // eor V10, V10, V11
+	WORD $0x6e2d1d8c // eor V12, V12, V13
+	WORD $0x6e2f1dce // eor V14, V14, V15
+	WORD $0x6e291e09 // eor V9, V16, V9
+	WORD $0x6e2b1e2b // eor V11, V17, V11
+	WORD $0x6e2d1e4d // eor V13, V18, V13
+	WORD $0x6e2f1e6f // eor V15, V19, V15
+	WORD $0x6e341d29 // eor V9, V9, V20
+	WORD $0x6e351d6b // eor V11, V11, V21
+	WORD $0x6e361dad // eor V13, V13, V22
+	WORD $0x6e371def // eor V15, V15, V23
+	FMOVQ F8, 0(R5)
+	FMOVQ F10, 16(R5)
+	FMOVQ F12, 32(R5)
+	FMOVQ F14, 48(R5)
+	FMOVQ F9, 0(R3)
+	FMOVQ F11, 16(R3)
+	FMOVQ F13, 32(R3)
+	FMOVQ F15, 48(R3)
 	ADD R6, R4, R4
 	ADD R6, R5, R5
 	ADD R6, R3, R3
-	ADD $8, R1
+	ADD $16, R1
 	CMP R2, R1
 	BLE step2
 done1:
@@ -2422,57 +2372,52 @@ done1:
 	VDUP R6, V12.S4
 	MOVD $3204448256, R6
 	VDUP R6, V13.S4
-	MOVD $1, R6
+	MOVD $2147483648, R6
 	VDUP R6, V14.S4
-	MOVD $2, R6
-	VDUP R6, V15.S4
 	MOVD $16, R6
 step4:
-	FMOVQ 0(R4), F16
-	WORD $0x6e20de11 // fmul V17, V16, V0
-	WORD $0x4e21d631 // fadd V17, V17, V1
-	WORD $0x4ea1d632 // fsub V18, V17, V1
-	WORD $0x6e22de53 // fmul V19, V18, V2
-	WORD $0x4eb3d610 // fsub V16, V16, V19
-	WORD $0x6e23de53 // fmul V19, V18, V3
-	WORD $0x4eb3d610 // fsub V16, V16, V19
-	WORD $0x6e24de52 // fmul V18, V18, V4
-	WORD $0x4eb2d610 // fsub V16, V16, V18
-	WORD $0x6eb0e4b2 // fcmgt V18, V5, V16
-	WORD $0x6eb21cb0 // bit V16, V5, V18
-	WORD $0x6ea6e612 // fcmgt V18, V16, V6
-	WORD $0x6eb21cd0 // bit V16, V6, V18
-	WORD $0x6e30de12 // fmul V18, V16, V16
-	WORD $0x6e27de53 // fmul V19, V18, V7
-	WORD $0x4e28d673 // fadd V19, V19, V8
-	WORD $0x6e32de73 // fmul V19, V19, V18
-	WORD $0x4e29d673 // fadd V19, V19, V9
-	WORD $0x6e2ade54 // fmul V20, V18, V10
-	WORD $0x4e2bd694 // fadd V20, V20, V11
-	WORD $0x6e32de94 // fmul V20, V20, V18
-	WORD $0x4e2cd694 // fadd V20, V20, V12
-	WORD $0x6e32de94 // fmul V20, V20, V18
-	WORD $0x4e2dd694 // fadd V20, V20, V13
-	WORD $0x6e33de53 // fmul V19, V18, V19
-	WORD $0x6e30de73 // fmul V19, V19, V16
-	WORD $0x4e33d610 // fadd V16, V16, V19
-	WORD $0x6e32de92 // fmul V18, V20, V18
-	WORD $0x4e26d652 // fadd V18, V18, V6
-	WORD $0x6e321e13 // eor V19, V16, V18
-	WORD $0x4e2e1e34 // and V20, V17, V14
-	WORD $0x6ea0ba94 // neg V20, V20
+	FMOVQ 0(R4), F15
+	WORD $0x6e20ddf0 // fmul V16, V15, V0
+	WORD $0x4e21d610 // fadd V16, V16, V1
+	WORD $0x4ea1d611 // fsub V17, V16, V1
+	WORD $0x6e22de32 // fmul V18, V17, V2
+	WORD $0x4eb2d5ef // fsub V15, V15, V18
+	WORD $0x6e23de32 // fmul V18, V17, V3
+	WORD $0x4eb2d5ef // fsub V15, V15, V18
+	WORD $0x6e24de31 // fmul V17, V17, V4
+	WORD $0x4eb1d5ef // fsub V15, V15, V17
+	WORD $0x6eafe4b1 // fcmgt V17, V5, V15
+	WORD $0x6eb11caf // bit V15, V5, V17
+	WORD $0x6ea6e5f1 // fcmgt V17, V15, V6
+	WORD $0x6eb11ccf // bit V15, V6, V17
+	WORD $0x6e2fddf1 // fmul V17, V15, V15
+	WORD $0x6e27de32 // fmul V18, V17, V7
+	WORD $0x4e28d652 // fadd V18, V18, V8
+	WORD $0x6e31de52 // fmul V18, V18, V17
+	WORD $0x4e29d652 // fadd V18, V18, V9
+	WORD $0x6e2ade33 // fmul V19, V17, V10
+	WORD $0x4e2bd673 // fadd V19, V19, V11
+	WORD $0x6e31de73 // fmul V19, V19, V17
+	WORD $0x4e2cd673 // fadd V19, V19, V12
+	WORD $0x6e31de73 // fmul V19, V19, V17
+	WORD $0x4e2dd673 // fadd V19, V19, V13
+	WORD $0x6e32de32 // fmul V18, V17, V18
+	WORD $0x6e2fde52 // fmul V18, V18, V15
+	WORD $0x4e32d5ef // fadd V15, V15, V18
+	WORD $0x6e31de71 // fmul V17, V19, V17
+	WORD $0x4e26d631 // fadd V17, V17, V6
+	WORD $0x4f3f5612 // shl#31 V18, V16
+	WORD $0x6e311df3 // eor V19, V15, V17
+	WORD $0x4f210654 // sshr#31 V20, V18
 	WORD $0x4e341e73 // and V19, V19, V20
-	WORD $0x6e331e10 // eor V16, V16, V19
-	WORD $0x4e2f1e34 // and V20, V17, V15
-	WORD $0x4f3e5694 // shl#30 V20, V20
-	WORD $0x6e341e10 // eor V16, V16, V20
-	WORD $0x6e331e52 // eor V18, V18, V19
-	WORD $0x4eae8631 // add V17, V17, V14
-	WORD $0x4e2f1e31 // and V17, V17, V15
-	WORD $0x4f3e5631 // shl#30 V17, V17
-	WORD $0x6e311e51 // eor V17, V18, V17
-	FMOVQ F16, 0(R5)
-	FMOVQ F17, 0(R3)
+	WORD $0x4f3e5610 // shl#30 V16, V16
+	WORD $0x4e2e1e10 // and V16, V16, V14
+	WORD $0x6e301e70 // eor V16, V19, V16
+	WORD $0x6e301def // eor V15, V15, V16
+	WORD $0x6e301e30 // eor V16, V17, V16
+	WORD $0x6e321e10 // eor V16, V16, V18
+	FMOVQ F15, 0(R5)
+	FMOVQ F16, 0(R3)
 	ADD R6, R4, R4
 	ADD R6, R5, R5
 	ADD R6, R3, R3
@@ -2483,67 +2428,402 @@ done3:
 	MOVD R1, ret+32(FP)
 	RET
 
-TEXT ·simdSinCos64(SB), 0, $144-40
+TEXT ·simdSinCos64(SB), 0, $176-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $8, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	MOVD 48(R0), R4
+	MADD R3, R4, R1, R4
+	MOVD 0(R0), R5
+	MADD R3, R5, R1, R5
+	MOVD 24(R0), R6
+	MADD R3, R6, R1, R3
+	MOVD $4603909380684499075, R6
+	VDUP R6, V0.D2
+	FMOVQ F0, 16(RSP)
+	MOVD $4843621399236968448, R6
+	VDUP R6, V0.D2
+	MOVD $4609753056920207360, R6
+	VDUP R6, V1.D2
+	FMOVQ F1, 32(RSP)
+	MOVD $4472368300499664896, R6
+	VDUP R6, V1.D2
+	FMOVQ F1, 48(RSP)
+	MOVD $4348896568347574382, R6
+	VDUP R6, V1.D2
+	FMOVQ F1, 64(RSP)
+	MOVD $-4616189618054758400, R6
+	VDUP R6, V1.D2
+	MOVD $4607182418800017408, R6
+	VDUP R6, V2.D2
+	MOVD $4460217842128847286, R6
+	VDUP R6, V3.D2
+	FMOVQ F3, 80(RSP)
+	MOVD $-4730215570330785213, R6
+	VDUP R6, V3.D2
+	FMOVQ F3, 96(RSP)
+	MOVD $4523617213539764426, R6
+	VDUP R6, V3.D2
+	FMOVQ F3, 112(RSP)
+	MOVD $-4671919876302450150, R6
+	VDUP R6, V3.D2
+	FMOVQ F3, 128(RSP)
+	MOVD $4575957461383580567, R6
+	VDUP R6, V3.D2
+	FMOVQ F3, 144(RSP)
+	MOVD $-4628199217061079723, R6
+	VDUP R6, V3.D2
+	FMOVQ F3, 160(RSP)
+	MOVD $-4780290207094261679, R6
+	VDUP R6, V3.D2
+	MOVD $4477121907992355639, R6
+	VDUP R6, V4.D2
+	MOVD $-4714566979757060314, R6
+	VDUP R6, V5.D2
+	MOVD $4537941361669537979, R6
+	VDUP R6, V6.D2
+	MOVD $-4659324094485799634, R6
+	VDUP R6, V7.D2
+	MOVD $4586165620538955089, R6
+	VDUP R6, V8.D2
+	MOVD $-4620693217682128896, R6
+	VDUP R6, V9.D2
+	MOVD $1, R6
+	VDUP R6, V10.D2
+	MOVD $-9223372036854775808, R6
+	VDUP R6, V11.D2
+	MOVD $64, R6
+step2:
+	FMOVQ 0(R4), F12
+	FMOVQ 16(RSP), F13
+	WORD $0x6e6ddd8d // fmul V13, V12, V13
+	FMOVQ 16(R4), F14
+	FMOVQ 16(RSP), F15
+	WORD $0x6e6fddcf // fmul V15, V14, V15
+	FMOVQ 32(R4), F16
+	FMOVQ 16(RSP), F17
+	WORD $0x6e71de11 // fmul V17, V16, V17
+	FMOVQ 48(R4), F18
+	FMOVQ 16(RSP), F19
+	WORD $0x6e73de53 // fmul V19, V18, V19
+	WORD $0x4e60d5ad // fadd V13, V13, V0
+	WORD $0x4e60d5ef // fadd V15, V15, V0
+	WORD $0x4e60d631 // fadd V17, V17, V0
+	WORD $0x4e60d673 // fadd V19, V19, V0
+	WORD $0x4ee0d5b4 // fsub V20, V13, V0
+	WORD $0x4ee0d5f5 // fsub V21, V15, V0
+	WORD $0x4ee0d636 // fsub V22, V17, V0
+	WORD $0x4ee0d677 // fsub V23, V19, V0
+	FMOVQ 32(RSP), F24
+	WORD $0x6e78de98 // fmul V24, V20, V24
+	FMOVQ 32(RSP), F25
+	WORD $0x6e79deb9 // fmul V25, V21, V25
+	FMOVQ 32(RSP), F26
+	WORD $0x6e7adeda // fmul V26, V22, V26
+	FMOVQ 32(RSP), F27
+	WORD $0x6e7bdefb // fmul V27, V23, V27
+	WORD $0x4ef8d58c // fsub V12, V12, V24
+	WORD $0x4ef9d5ce // fsub V14, V14, V25
+	WORD $0x4efad610 // fsub V16, V16, V26
+	WORD $0x4efbd652 // fsub V18, V18, V27
+	FMOVQ 48(RSP), F24
+	WORD $0x6e78de98 // fmul V24, V20, V24
+	FMOVQ 48(RSP), F25
+	WORD $0x6e79deb9 // fmul V25, V21, V25
+	FMOVQ 48(RSP), F26
+	WORD $0x6e7adeda // fmul V26, V22, V26
+	FMOVQ 48(RSP), F27
+	WORD $0x6e7bdefb // fmul V27, V23, V27
+	WORD $0x4ef8d58c // fsub V12, V12, V24
+	WORD $0x4ef9d5ce // fsub V14, V14, V25
+	WORD $0x4efad610 // fsub V16, V16, V26
+	WORD $0x4efbd652 // fsub V18, V18, V27
+	FMOVQ 64(RSP), F24
+	WORD $0x6e78de94 // fmul V20, V20, V24
+	FMOVQ 64(RSP), F24
+	WORD $0x6e78deb5 // fmul V21, V21, V24
+	FMOVQ 64(RSP), F24
+	WORD $0x6e78ded6 // fmul V22, V22, V24
+	FMOVQ 64(RSP), F24
+	WORD $0x6e78def7 // fmul V23, V23, V24
+	WORD $0x4ef4d58c // fsub V12, V12, V20
+	WORD $0x4ef5d5ce // fsub V14, V14, V21
+	WORD $0x4ef6d610 // fsub V16, V16, V22
+	WORD $0x4ef7d652 // fsub V18, V18, V23
+	WORD $0x6eece434 // fcmgt V20, V1, V12
+	WORD $0x6eb41c2c // bit V12, V1, V20
+	WORD $0x6eeee434 // fcmgt V20, V1, V14
+	WORD $0x6eb41c2e // bit V14, V1, V20
+	WORD $0x6ef0e434 // fcmgt V20, V1, V16
+	WORD $0x6eb41c30 // bit V16, V1, V20
+	WORD $0x6ef2e434 // fcmgt V20, V1, V18
+	WORD $0x6eb41c32 // bit V18, V1, V20
+	WORD $0x6ee2e594 // fcmgt V20, V12, V2
+	WORD $0x6eb41c4c // bit V12, V2, V20
+	WORD $0x6ee2e5d4 // fcmgt V20, V14, V2
+	WORD $0x6eb41c4e // bit V14, V2, V20
+	WORD $0x6ee2e614 // fcmgt V20, V16, V2
+	WORD $0x6eb41c50 // bit V16, V2, V20
+	WORD $0x6ee2e654 // fcmgt V20, V18, V2
+	WORD $0x6eb41c52 // bit V18, V2, V20
+	WORD $0x6e6cdd94 // fmul V20, V12, V12
+	WORD $0x6e6eddd5 // fmul V21, V14, V14
+	WORD $0x6e70de16 // fmul V22, V16, V16
+	WORD $0x6e72de57 // fmul V23, V18, V18
+	FMOVQ 80(RSP), F24
+	WORD $0x6e78de98 // fmul V24, V20, V24
+	FMOVQ 80(RSP), F25
+	WORD $0x6e79deb9 // fmul V25, V21, V25
+	FMOVQ 80(RSP), F26
+	WORD $0x6e7adeda // fmul V26, V22, V26
+	FMOVQ 80(RSP), F27
+	WORD $0x6e7bdefb // fmul V27, V23, V27
+	FMOVQ 96(RSP), F28
+	WORD $0x4e7cd718 // fadd V24, V24, V28
+	FMOVQ 96(RSP), F28
+	WORD $0x4e7cd739 // fadd V25, V25, V28
+	FMOVQ 96(RSP), F28
+	WORD $0x4e7cd75a // fadd V26, V26, V28
+	FMOVQ 96(RSP), F28
+	WORD $0x4e7cd77b // fadd V27, V27, V28
+	WORD $0x6e74df18 // fmul V24, V24, V20
+	WORD $0x6e75df39 // fmul V25, V25, V21
+	WORD $0x6e76df5a // fmul V26, V26, V22
+	WORD $0x6e77df7b // fmul V27, V27, V23
+	FMOVQ 112(RSP), F28
+	WORD $0x4e7cd718 // fadd V24, V24, V28
+	FMOVQ 112(RSP), F28
+	WORD $0x4e7cd739 // fadd V25, V25, V28
+	FMOVQ 112(RSP), F28
+	WORD $0x4e7cd75a // fadd V26, V26, V28
+	FMOVQ 112(RSP), F28
+	WORD $0x4e7cd77b // fadd V27, V27, V28
+	WORD $0x6e74df18 // fmul V24, V24, V20
+	WORD $0x6e75df39 // fmul V25, V25, V21
+	WORD $0x6e76df5a // fmul V26, V26, V22
+	WORD $0x6e77df7b // fmul V27, V27, V23
+	FMOVQ 128(RSP), F28
+	WORD $0x4e7cd718 // fadd V24, V24, V28
+	FMOVQ 128(RSP), F28
+	WORD $0x4e7cd739 // fadd V25, V25, V28
+	FMOVQ 128(RSP), F28
+	WORD $0x4e7cd75a // fadd V26, V26, V28
+	FMOVQ 128(RSP), F28
+	WORD $0x4e7cd77b // fadd V27, V27, V28
+	WORD $0x6e74df18 // fmul V24, V24, V20
+	WORD $0x6e75df39 // fmul V25, V25, V21
+	WORD $0x6e76df5a // fmul V26, V26, V22
+	WORD $0x6e77df7b // fmul V27, V27, V23
+	FMOVQ 144(RSP), F28
+	WORD $0x4e7cd718 // fadd V24, V24, V28
+	FMOVQ 144(RSP), F28
+	WORD $0x4e7cd739 // fadd V25, V25, V28
+	FMOVQ 144(RSP), F28
+	WORD $0x4e7cd75a // fadd V26, V26, V28
+	FMOVQ 144(RSP), F28
+	WORD $0x4e7cd77b // fadd V27, V27, V28
+	WORD $0x6e74df18 // fmul V24, V24, V20
+	WORD $0x6e75df39 // fmul V25, V25, V21
+	WORD $0x6e76df5a // fmul V26, V26, V22
+	WORD $0x6e77df7b // fmul V27, V27, V23
+	FMOVQ 160(RSP), F28
+	WORD $0x4e7cd718 // fadd V24, V24, V28
+	FMOVQ 160(RSP), F28
+	WORD $0x4e7cd739 // fadd V25, V25, V28
+	FMOVQ 160(RSP), F28
+	WORD $0x4e7cd75a // fadd V26, V26, V28
+	FMOVQ 160(RSP), F28
+	WORD $0x4e7cd77b // fadd V27, V27, V28
+	WORD $0x6e63de9c // fmul V28, V20, V3
+	WORD $0x6e63debd // fmul V29, V21, V3
+	WORD $0x6e63dede // fmul V30, V22, V3
+	WORD $0x6e63deff // fmul V31, V23, V3
+	WORD $0x4e64d79c // fadd V28, V28, V4
+	WORD $0x4e64d7bd // fadd V29, V29, V4
+	WORD $0x4e64d7de // fadd V30, V30, V4
+	WORD $0x4e64d7ff // fadd V31, V31, V4
+	WORD $0x6e74df9c // fmul V28, V28, V20
+	WORD $0x6e75dfbd // fmul V29, V29, V21
+	WORD $0x6e76dfde // fmul V30, V30, V22
+	WORD $0x6e77dfff // fmul V31, V31, V23
+	WORD $0x4e65d79c // fadd V28, V28, V5
+	WORD $0x4e65d7bd // fadd V29, V29, V5
+	WORD $0x4e65d7de // fadd V30, V30, V5
+	WORD $0x4e65d7ff // fadd V31, V31, V5
+	WORD $0x6e74df9c // fmul V28, V28, V20
+	WORD $0x6e75dfbd // fmul V29, V29, V21
+	WORD $0x6e76dfde // fmul V30, V30, V22
+	WORD $0x6e77dfff // fmul V31, V31, V23
+	WORD $0x4e66d79c // fadd V28, V28, V6
+	WORD $0x4e66d7bd // fadd V29, V29, V6
+	WORD $0x4e66d7de // fadd V30, V30, V6
+	WORD $0x4e66d7ff // fadd V31, V31, V6
+	WORD $0x6e74df9c // fmul V28, V28, V20
+	WORD $0x6e75dfbd // fmul V29, V29, V21
+	WORD $0x6e76dfde // fmul V30, V30, V22
+	WORD $0x6e77dfff // fmul V31, V31, V23
+	WORD $0x4e67d79c // fadd V28, V28, V7
+	WORD $0x4e67d7bd // fadd V29, V29, V7
+	WORD $0x4e67d7de // fadd V30, V30, V7
+	WORD $0x4e67d7ff // fadd V31, V31, V7
+	WORD $0x6e74df9c // fmul V28, V28, V20
+	WORD $0x6e75dfbd // fmul V29, V29, V21
+	WORD $0x6e76dfde // fmul V30, V30, V22
+	WORD $0x6e77dfff // fmul V31, V31, V23
+	WORD $0x4e68d79c // fadd V28, V28, V8
+	WORD $0x4e68d7bd // fadd V29, V29, V8
+	WORD $0x4e68d7de // fadd V30, V30, V8
+	WORD $0x4e68d7ff // fadd V31, V31, V8
+	WORD $0x6e74df9c // fmul V28, V28, V20
+	WORD $0x6e75dfbd // fmul V29, V29, V21
+	WORD $0x6e76dfde // fmul V30, V30, V22
+	WORD $0x6e77dfff // fmul V31, V31, V23
+	WORD $0x4e69d79c // fadd V28, V28, V9
+	WORD $0x4e69d7bd // fadd V29, V29, V9
+	WORD $0x4e69d7de // fadd V30, V30, V9
+	WORD $0x4e69d7ff // fadd V31, V31, V9
+	WORD $0x6e78de98 // fmul V24, V20, V24
+	WORD $0x6e79deb9 // fmul V25, V21, V25
+	WORD $0x6e7adeda // fmul V26, V22, V26
+	WORD $0x6e7bdefb // fmul V27, V23, V27
+	WORD $0x6e6cdf18 // fmul V24, V24, V12
+	WORD $0x6e6edf39 // fmul V25, V25, V14
+	WORD $0x6e70df5a // fmul V26, V26, V16
+	WORD $0x6e72df7b // fmul V27, V27, V18
+	WORD $0x4e78d58c // fadd V12, V12, V24
+	WORD $0x4e79d5ce // fadd V14, V14, V25
+	WORD $0x4e7ad610 // fadd V16, V16, V26
+	WORD $0x4e7bd652 // fadd V18, V18, V27
+	WORD $0x6e74df94 // fmul V20, V28, V20
+	WORD $0x6e75dfb5 // fmul V21, V29, V21
+	WORD $0x6e76dfd6 // fmul V22, V30, V22
+	WORD $0x6e77dff7 // fmul V23, V31, V23
+	WORD $0x4e62d694 // fadd V20, V20, V2
+	WORD $0x4e62d6b5 // fadd V21, V21, V2
+	WORD $0x4e62d6d6 // fadd V22, V22, V2
+	WORD $0x4e62d6f7 // fadd V23, V23, V2
+	WORD $0x6e341d98 // eor V24, V12, V20
+	WORD $0x6e351dd9 // eor V25, V14, V21
+	WORD $0x6e361e1a // eor V26, V16, V22
+	WORD $0x6e371e5b // eor V27, V18, V23
+	WORD $0x4e2a1dbc // and V28, V13, V10
+	WORD $0x4e2a1dfd // and V29, V15, V10
+	WORD $0x4e2a1e3e // and V30, V17, V10
+	WORD $0x4e2a1e7f // and V31, V19, V10
+	WORD $0x6ee0bb9c // neg V28, V28
+	WORD $0x6ee0bbbd // neg V29, V29
+	WORD $0x6ee0bbde // neg V30, V30
+	WORD $0x6ee0bbff // neg V31, V31
+	WORD $0x4e3c1f18 // and V24, V24, V28
+	WORD $0x4e3d1f39 // and V25, V25, V29
+	WORD $0x4e3e1f5a // and V26, V26, V30
+	WORD $0x4e3f1f7b // and V27, V27, V31
+	WORD $0x4f7e55bc // shl#62 V28, V13
+	WORD $0x4f7e55fd // shl#62 V29, V15
+	WORD $0x4f7e563e // shl#62 V30, V17
+	WORD $0x4f7e567f // shl#62 V31, V19
+	WORD $0x4e2b1f9c // and V28, V28, V11
+	WORD $0x4e2b1fbd // and V29, V29, V11
+	WORD $0x4e2b1fde // and V30, V30, V11
+	WORD $0x4e2b1fff // and V31, V31, V11
+	WORD $0x6e3c1f18 // eor V24, V24, V28
+	WORD $0x6e3d1f39 // eor V25, V25, V29
+	WORD $0x6e3e1f5a // eor V26, V26, V30
+	WORD $0x6e3f1f7b // eor V27, V27, V31
+	WORD $0x6e381d8c // eor V12, V12, V24
+	WORD $0x6e391dce // eor V14, V14, V25
+	WORD $0x6e3a1e10 // eor V16, V16, V26
+	WORD $0x6e3b1e52 // eor V18, V18, V27
+	WORD $0x6e381e94 // eor V20, V20, V24
+	WORD $0x6e391eb5 // eor V21, V21, V25
+	WORD $0x6e3a1ed6 // eor V22, V22, V26
+	WORD $0x6e3b1ef7 // eor V23, V23, V27
+	WORD $0x4f7f55ad // shl#63 V13, V13
+	WORD $0x4f7f55ef // shl#63 V15, V15
+	WORD $0x4f7f5631 // shl#63 V17, V17
+	WORD $0x4f7f5673 // shl#63 V19, V19
+	WORD $0x6e2d1e8d // eor V13, V20, V13
+	WORD $0x6e2f1eaf // eor V15, V21, V15
+	WORD $0x6e311ed1 // eor V17, V22, V17
+	WORD $0x6e331ef3 // eor V19, V23, V19
+	FMOVQ F12, 0(R5)
+	FMOVQ F14, 16(R5)
+	FMOVQ F16, 32(R5)
+	FMOVQ F18, 48(R5)
+	FMOVQ F13, 0(R3)
+	FMOVQ F15, 16(R3)
+	FMOVQ F17, 32(R3)
+	FMOVQ F19, 48(R3)
+	ADD R6, R4, R4
+	ADD R6, R5, R5
+	ADD R6, R3, R3
+	ADD $8, R1
+	CMP R2, R1
+	BLE step2
+done1:
 	MOVD to+16(FP), R2
 	MOVD $2, R3
 	SUB R3, R2, R2
 	CMP R2, R1
-	BGT done1
-	MOVD $8, R4
-	MOVD 48(R0), R5
-	MADD R4, R5, R1, R5
-	MOVD 0(R0), R6
-	MADD R4, R6, R1, R6
-	MOVD 24(R0), R7
-	MADD R4, R7, R1, R4
-	MOVD $4603909380684499075, R7
-	VDUP R7, V0.D2
-	MOVD $4843621399236968448, R7
-	VDUP R7, V1.D2
-	MOVD $4609753056920207360, R7
-	VDUP R7, V2.D2
-	MOVD $4472368300499664896, R7
-	VDUP R7, V3.D2
-	MOVD $4348896568347574382, R7
-	VDUP R7, V4.D2
-	MOVD $-4616189618054758400, R7
-	VDUP R7, V5.D2
-	MOVD $4607182418800017408, R7
-	VDUP R7, V6.D2
-	MOVD $4460217842128847286, R7
-	VDUP R7, V7.D2
-	MOVD $-4730215570330785213, R7
-	VDUP R7, V8.D2
-	MOVD $4523617213539764426, R7
-	VDUP R7, V9.D2
-	MOVD $-4671919876302450150, R7
-	VDUP R7, V10.D2
-	MOVD $4575957461383580567, R7
-	VDUP R7, V11.D2
-	MOVD $-4628199217061079723, R7
-	VDUP R7, V12.D2
-	MOVD $-4780290207094261679, R7
-	VDUP R7, V13.D2
-	MOVD $4477121907992355639, R7
-	VDUP R7, V14.D2
-	MOVD $-4714566979757060314, R7
-	VDUP R7, V15.D2
-	MOVD $4537941361669537979, R7
-	VDUP R7, V16.D2
-	MOVD $-4659324094485799634, R7
-	VDUP R7, V17.D2
-	MOVD $4586165620538955089, R7
-	VDUP R7, V18.D2
-	MOVD $-4620693217682128896, R7
-	VDUP R7, V19.D2
-	MOVD $1, R7
-	VDUP R7, V20.D2
-	VDUP R3, V21.D2
-	MOVD $16, R3
-step2:
-	FMOVQ 0(R5), F22
+	BGT done3
+	MOVD $8, R3
+	MOVD 48(R0), R4
+	MADD R3, R4, R1, R4
+	MOVD 0(R0), R5
+	MADD R3, R5, R1, R5
+	MOVD 24(R0), R6
+	MADD R3, R6, R1, R3
+	MOVD $4603909380684499075, R6
+	VDUP R6, V0.D2
+	MOVD $4843621399236968448, R6
+	VDUP R6, V1.D2
+	MOVD $4609753056920207360, R6
+	VDUP R6, V2.D2
+	MOVD $4472368300499664896, R6
+	VDUP R6, V3.D2
+	MOVD $4348896568347574382, R6
+	VDUP R6, V4.D2
+	MOVD $-4616189618054758400, R6
+	VDUP R6, V5.D2
+	MOVD $4607182418800017408, R6
+	VDUP R6, V6.D2
+	MOVD $4460217842128847286, R6
+	VDUP R6, V7.D2
+	MOVD $-4730215570330785213, R6
+	VDUP R6, V8.D2
+	MOVD $4523617213539764426, R6
+	VDUP R6, V9.D2
+	MOVD $-4671919876302450150, R6
+	VDUP R6, V10.D2
+	MOVD $4575957461383580567, R6
+	VDUP R6, V11.D2
+	MOVD $-4628199217061079723, R6
+	VDUP R6, V12.D2
+	MOVD $-4780290207094261679, R6
+	VDUP R6, V13.D2
+	MOVD $4477121907992355639, R6
+	VDUP R6, V14.D2
+	MOVD $-4714566979757060314, R6
+	VDUP R6, V15.D2
+	MOVD $4537941361669537979, R6
+	VDUP R6, V16.D2
+	MOVD $-4659324094485799634, R6
+	VDUP R6, V17.D2
+	MOVD $4586165620538955089, R6
+	VDUP R6, V18.D2
+	MOVD $-4620693217682128896, R6
+	VDUP R6, V19.D2
+	MOVD $1, R6
+	VDUP R6, V20.D2
+	MOVD $-9223372036854775808, R6
+	VDUP R6, V21.D2
+	MOVD $16, R6
+step4:
+	FMOVQ 0(R4), F22
 	WORD $0x6e60ded7 // fmul V23, V22, V0
 	WORD $0x4e61d6f7 // fadd V23, V23, V1
 	WORD $0x4ee1d6f8 // fsub V24, V23, V1
@@ -2589,24 +2869,22 @@ step2:
 	WORD $0x4e341efa // and V26, V23, V20
 	WORD $0x6ee0bb5a // neg V26, V26
 	WORD $0x4e3a1f39 // and V25, V25, V26
+	WORD $0x4f7e56fa // shl#62 V26, V23
+	WORD $0x4e351f5a // and V26, V26, V21
+	WORD $0x6e3a1f39 // eor V25, V25, V26
 	WORD $0x6e391ed6 // eor V22, V22, V25
-	WORD $0x4e351efa // and V26, V23, V21
-	WORD $0x4f7e575a // shl#62 V26, V26
-	WORD $0x6e3a1ed6 // eor V22, V22, V26
 	WORD $0x6e391f18 // eor V24, V24, V25
-	WORD $0x4ef486f7 // add V23, V23, V20
-	WORD $0x4e351ef7 // and V23, V23, V21
-	WORD $0x4f7e56f7 // shl#62 V23, V23
+	WORD $0x4f7f56f7 // shl#63 V23, V23
 	WORD $0x6e371f17 // eor V23, V24, V23
-	FMOVQ F22, 0(R6)
-	FMOVQ F23, 0(R4)
-	ADD R3, R5, R5
-	ADD R3, R6, R6
-	ADD R3, R4, R4
+	FMOVQ F22, 0(R5)
+	FMOVQ F23, 0(R3)
+	ADD R6, R4, R4
+	ADD R6, R5, R5
+	ADD R6, R3, R3
 	ADD $2, R1
 	CMP R2, R1
-	BLE step2
-done1:
+	BLE step4
+done3:
 	MOVD R1, ret+32(FP)
 	RET
 
@@ -2614,10 +2892,11 @@ TEXT ·simdRandom1x32(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $8, R3
+	MOVD $16, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
+	MOVD $8, R3
 	MOVD 0(R0), R4
 	MADD R3, R4, R1, R3
 	MOVD $4, R4
@@ -2639,7 +2918,8 @@ TEXT ·simdRandom1x32(SB), 0, $144-40
 	VDUP V5.S[0], V5.S4
 	FMOVS 60(R0), F6
 	VDUP V6.S[0], V6.S4
-	MOVD $64, R5
+	MOVD $128, R5
+	MOVD $64, R6
 step2:
 	FMOVQ 0(R3), F7
 	FMOVQ 16(R3), F8
@@ -2647,65 +2927,127 @@ step2:
 	FMOVQ 32(R3), F10
 	FMOVQ 48(R3), F11
 	WORD $0x4e8b194c // uzp1 V12, V10, V11
+	FMOVQ 64(R3), F13
+	FMOVQ 80(R3), F14
+	WORD $0x4e8e19af // uzp1 V15, V13, V14
+	FMOVQ 96(R3), F16
+	FMOVQ 112(R3), F17
+	WORD $0x4e911a12 // uzp1 V18, V16, V17
 	WORD $0x6e201d29 // eor V9, V9, V0
 	WORD $0x6e201d8c // eor V12, V12, V0
-	WORD $0x6f30052d // ushr#16 V13, V9
-	WORD $0x6f30058e // ushr#16 V14, V12
-	WORD $0x6e2d1d29 // eor V9, V9, V13
-	WORD $0x6e2e1d8c // eor V12, V12, V14
+	WORD $0x6e201def // eor V15, V15, V0
+	WORD $0x6e201e52 // eor V18, V18, V0
+	WORD $0x6f300533 // ushr#16 V19, V9
+	WORD $0x6f300594 // ushr#16 V20, V12
+	WORD $0x6f3005f5 // ushr#16 V21, V15
+	WORD $0x6f300656 // ushr#16 V22, V18
+	WORD $0x6e331d29 // eor V9, V9, V19
+	WORD $0x6e341d8c // eor V12, V12, V20
+	WORD $0x6e351def // eor V15, V15, V21
+	WORD $0x6e361e52 // eor V18, V18, V22
 	WORD $0x4ea19d29 // mul V9, V9, V1
 	WORD $0x4ea19d8c // mul V12, V12, V1
-	WORD $0x6f33052d // ushr#13 V13, V9
-	WORD $0x6f33058e // ushr#13 V14, V12
-	WORD $0x6e2d1d29 // eor V9, V9, V13
-	WORD $0x6e2e1d8c // eor V12, V12, V14
+	WORD $0x4ea19def // mul V15, V15, V1
+	WORD $0x4ea19e52 // mul V18, V18, V1
+	WORD $0x6f330533 // ushr#13 V19, V9
+	WORD $0x6f330594 // ushr#13 V20, V12
+	WORD $0x6f3305f5 // ushr#13 V21, V15
+	WORD $0x6f330656 // ushr#13 V22, V18
+	WORD $0x6e331d29 // eor V9, V9, V19
+	WORD $0x6e341d8c // eor V12, V12, V20
+	WORD $0x6e351def // eor V15, V15, V21
+	WORD $0x6e361e52 // eor V18, V18, V22
 	WORD $0x4ea29d29 // mul V9, V9, V2
 	WORD $0x4ea29d8c // mul V12, V12, V2
-	WORD $0x6f30052d // ushr#16 V13, V9
-	WORD $0x6f30058e // ushr#16 V14, V12
-	WORD $0x6e2d1d29 // eor V9, V9, V13
-	WORD $0x6e2e1d8c // eor V12, V12, V14
+	WORD $0x4ea29def // mul V15, V15, V2
+	WORD $0x4ea29e52 // mul V18, V18, V2
+	WORD $0x6f300533 // ushr#16 V19, V9
+	WORD $0x6f300594 // ushr#16 V20, V12
+	WORD $0x6f3005f5 // ushr#16 V21, V15
+	WORD $0x6f300656 // ushr#16 V22, V18
+	WORD $0x6e331d29 // eor V9, V9, V19
+	WORD $0x6e341d8c // eor V12, V12, V20
+	WORD $0x6e351def // eor V15, V15, V21
+	WORD $0x6e361e52 // eor V18, V18, V22
 	WORD $0x6f6004e7 // ushr#32 V7, V7
 	WORD $0x6f600508 // ushr#32 V8, V8
 	WORD $0x6f60054a // ushr#32 V10, V10
 	WORD $0x6f60056b // ushr#32 V11, V11
+	WORD $0x6f6005ad // ushr#32 V13, V13
+	WORD $0x6f6005ce // ushr#32 V14, V14
+	WORD $0x6f600610 // ushr#32 V16, V16
+	WORD $0x6f600631 // ushr#32 V17, V17
 	WORD $0x4e8818e7 // uzp1 V7, V7, V8
 	WORD $0x4e8b1948 // uzp1 V8, V10, V11
+	WORD $0x4e8e19aa // uzp1 V10, V13, V14
+	WORD $0x4e911a0b // uzp1 V11, V16, V17
 	WORD $0x6e271d27 // eor V7, V9, V7
 	WORD $0x6e281d88 // eor V8, V12, V8
+	WORD $0x6e2a1de9 // eor V9, V15, V10
+	WORD $0x6e2b1e4a // eor V10, V18, V11
 	WORD $0x6e231ce7 // eor V7, V7, V3
 	WORD $0x6e231d08 // eor V8, V8, V3
-	WORD $0x6f3004e9 // ushr#16 V9, V7
-	WORD $0x6f30050a // ushr#16 V10, V8
-	WORD $0x6e291ce7 // eor V7, V7, V9
-	WORD $0x6e2a1d08 // eor V8, V8, V10
+	WORD $0x6e231d29 // eor V9, V9, V3
+	WORD $0x6e231d4a // eor V10, V10, V3
+	WORD $0x6f3004eb // ushr#16 V11, V7
+	WORD $0x6f30050c // ushr#16 V12, V8
+	WORD $0x6f30052d // ushr#16 V13, V9
+	WORD $0x6f30054e // ushr#16 V14, V10
+	WORD $0x6e2b1ce7 // eor V7, V7, V11
+	WORD $0x6e2c1d08 // eor V8, V8, V12
+	WORD $0x6e2d1d29 // eor V9, V9, V13
+	WORD $0x6e2e1d4a // eor V10, V10, V14
 	WORD $0x4ea19ce7 // mul V7, V7, V1
 	WORD $0x4ea19d08 // mul V8, V8, V1
-	WORD $0x6f3304e9 // ushr#13 V9, V7
-	WORD $0x6f33050a // ushr#13 V10, V8
-	WORD $0x6e291ce7 // eor V7, V7, V9
-	WORD $0x6e2a1d08 // eor V8, V8, V10
+	WORD $0x4ea19d29 // mul V9, V9, V1
+	WORD $0x4ea19d4a // mul V10, V10, V1
+	WORD $0x6f3304eb // ushr#13 V11, V7
+	WORD $0x6f33050c // ushr#13 V12, V8
+	WORD $0x6f33052d // ushr#13 V13, V9
+	WORD $0x6f33054e // ushr#13 V14, V10
+	WORD $0x6e2b1ce7 // eor V7, V7, V11
+	WORD $0x6e2c1d08 // eor V8, V8, V12
+	WORD $0x6e2d1d29 // eor V9, V9, V13
+	WORD $0x6e2e1d4a // eor V10, V10, V14
 	WORD $0x4ea29ce7 // mul V7, V7, V2
 	WORD $0x4ea29d08 // mul V8, V8, V2
-	WORD $0x6f3004e9 // ushr#16 V9, V7
-	WORD $0x6f30050a // ushr#16 V10, V8
-	WORD $0x6e291ce7 // eor V7, V7, V9
-	WORD $0x6e2a1d08 // eor V8, V8, V10
+	WORD $0x4ea29d29 // mul V9, V9, V2
+	WORD $0x4ea29d4a // mul V10, V10, V2
+	WORD $0x6f3004eb // ushr#16 V11, V7
+	WORD $0x6f30050c // ushr#16 V12, V8
+	WORD $0x6f30052d // ushr#16 V13, V9
+	WORD $0x6f30054e // ushr#16 V14, V10
+	WORD $0x6e2b1ce7 // eor V7, V7, V11
+	WORD $0x6e2c1d08 // eor V8, V8, V12
+	WORD $0x6e2d1d29 // eor V9, V9, V13
+	WORD $0x6e2e1d4a // eor V10, V10, V14
 	WORD $0x6f3704e7 // ushr#9 V7, V7
 	WORD $0x6f370508 // ushr#9 V8, V8
+	WORD $0x6f370529 // ushr#9 V9, V9
+	WORD $0x6f37054a // ushr#9 V10, V10
 	WORD $0x4ea41ce7 // orr V7, V7, V4
 	WORD $0x4ea41d08 // orr V8, V8, V4
+	WORD $0x4ea41d29 // orr V9, V9, V4
+	WORD $0x4ea41d4a // orr V10, V10, V4
 	WORD $0x4ea4d4e7 // fsub V7, V7, V4
 	WORD $0x4ea4d508 // fsub V8, V8, V4
+	WORD $0x4ea4d529 // fsub V9, V9, V4
+	WORD $0x4ea4d54a // fsub V10, V10, V4
 	WORD $0x6e25dce7 // fmul V7, V7, V5
 	WORD $0x6e25dd08 // fmul V8, V8, V5
+	WORD $0x6e25dd29 // fmul V9, V9, V5
+	WORD $0x6e25dd4a // fmul V10, V10, V5
 	WORD $0x4e26d4e7 // fadd V7, V7, V6
 	WORD $0x4e26d508 // fadd V8, V8, V6
+	WORD $0x4e26d529 // fadd V9, V9, V6
+	WORD $0x4e26d54a // fadd V10, V10, V6
 	FMOVQ F7, 0(R4)
 	FMOVQ F8, 16(R4)
+	FMOVQ F9, 32(R4)
+	FMOVQ F10, 48(R4)
 	ADD R5, R3, R3
 	ADD R6, R4, R4
-	ADD $8, R1
+	ADD $16, R1
 	CMP R2, R1
 	BLE step2
 done1:
@@ -2781,10 +3123,11 @@ TEXT ·simdRandom2x32(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $8, R3
+	MOVD $16, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
+	MOVD $8, R3
 	MOVD 0(R0), R4
 	MADD R3, R4, R1, R4
 	MOVD 24(R0), R5
@@ -2815,7 +3158,7 @@ TEXT ·simdRandom2x32(SB), 0, $144-40
 	WORD $0x4e8878a5 // zip2 V5, V5, V8
 	WORD $0x4e8938c8 // zip1 V8, V6, V9
 	WORD $0x4e8978c6 // zip2 V6, V6, V9
-	MOVD $64, R5
+	MOVD $128, R5
 step2:
 	FMOVQ 0(R4), F9
 	FMOVQ 16(R4), F11
@@ -2823,99 +3166,195 @@ step2:
 	FMOVQ 32(R4), F13
 	FMOVQ 48(R4), F14
 	WORD $0x4e8e19af // uzp1 V15, V13, V14
+	FMOVQ 64(R4), F16
+	FMOVQ 80(R4), F17
+	WORD $0x4e911a12 // uzp1 V18, V16, V17
+	FMOVQ 96(R4), F19
+	FMOVQ 112(R4), F20
+	WORD $0x4e941a75 // uzp1 V21, V19, V20
 	WORD $0x6e201d8c // eor V12, V12, V0
 	WORD $0x6e201def // eor V15, V15, V0
-	WORD $0x6f300590 // ushr#16 V16, V12
-	WORD $0x6f3005f1 // ushr#16 V17, V15
-	WORD $0x6e301d8c // eor V12, V12, V16
-	WORD $0x6e311def // eor V15, V15, V17
+	WORD $0x6e201e52 // eor V18, V18, V0
+	WORD $0x6e201eb5 // eor V21, V21, V0
+	WORD $0x6f300596 // ushr#16 V22, V12
+	WORD $0x6f3005f7 // ushr#16 V23, V15
+	WORD $0x6f300658 // ushr#16 V24, V18
+	WORD $0x6f3006b9 // ushr#16 V25, V21
+	WORD $0x6e361d8c // eor V12, V12, V22
+	WORD $0x6e371def // eor V15, V15, V23
+	WORD $0x6e381e52 // eor V18, V18, V24
+	WORD $0x6e391eb5 // eor V21, V21, V25
 	WORD $0x4ea19d8c // mul V12, V12, V1
 	WORD $0x4ea19def // mul V15, V15, V1
-	WORD $0x6f330590 // ushr#13 V16, V12
-	WORD $0x6f3305f1 // ushr#13 V17, V15
-	WORD $0x6e301d8c // eor V12, V12, V16
-	WORD $0x6e311def // eor V15, V15, V17
+	WORD $0x4ea19e52 // mul V18, V18, V1
+	WORD $0x4ea19eb5 // mul V21, V21, V1
+	WORD $0x6f330596 // ushr#13 V22, V12
+	WORD $0x6f3305f7 // ushr#13 V23, V15
+	WORD $0x6f330658 // ushr#13 V24, V18
+	WORD $0x6f3306b9 // ushr#13 V25, V21
+	WORD $0x6e361d8c // eor V12, V12, V22
+	WORD $0x6e371def // eor V15, V15, V23
+	WORD $0x6e381e52 // eor V18, V18, V24
+	WORD $0x6e391eb5 // eor V21, V21, V25
 	WORD $0x4ea29d8c // mul V12, V12, V2
 	WORD $0x4ea29def // mul V15, V15, V2
-	WORD $0x6f300590 // ushr#16 V16, V12
-	WORD $0x6f3005f1 // ushr#16 V17, V15
-	WORD $0x6e301d8c // eor V12, V12, V16
-	WORD $0x6e311def // eor V15, V15, V17
+	WORD $0x4ea29e52 // mul V18, V18, V2
+	WORD $0x4ea29eb5 // mul V21, V21, V2
+	WORD $0x6f300596 // ushr#16 V22, V12
+	WORD $0x6f3005f7 // ushr#16 V23, V15
+	WORD $0x6f300658 // ushr#16 V24, V18
+	WORD $0x6f3006b9 // ushr#16 V25, V21
+	WORD $0x6e361d8c // eor V12, V12, V22
+	WORD $0x6e371def // eor V15, V15, V23
+	WORD $0x6e381e52 // eor V18, V18, V24
+	WORD $0x6e391eb5 // eor V21, V21, V25
 	WORD $0x6f600529 // ushr#32 V9, V9
 	WORD $0x6f60056b // ushr#32 V11, V11
 	WORD $0x6f6005ad // ushr#32 V13, V13
 	WORD $0x6f6005ce // ushr#32 V14, V14
+	WORD $0x6f600610 // ushr#32 V16, V16
+	WORD $0x6f600631 // ushr#32 V17, V17
+	WORD $0x6f600673 // ushr#32 V19, V19
+	WORD $0x6f600694 // ushr#32 V20, V20
 	WORD $0x4e8b1929 // uzp1 V9, V9, V11
 	WORD $0x4e8e19ab // uzp1 V11, V13, V14
+	WORD $0x4e911a0d // uzp1 V13, V16, V17
+	WORD $0x4e941a6e // uzp1 V14, V19, V20
 	WORD $0x6e291d89 // eor V9, V12, V9
 	WORD $0x6e2b1deb // eor V11, V15, V11
+	WORD $0x6e2d1e4c // eor V12, V18, V13
+	WORD $0x6e2e1ead // eor V13, V21, V14
 	WORD $0x6e231d29 // eor V9, V9, V3
 	WORD $0x6e231d6b // eor V11, V11, V3
-	WORD $0x6f30052c // ushr#16 V12, V9
-	WORD $0x6f30056d // ushr#16 V13, V11
-	WORD $0x6e2c1d2c // eor V12, V9, V12
-	WORD $0x6e2d1d6d // eor V13, V11, V13
-	WORD $0x4ea19d8c // mul V12, V12, V1
-	WORD $0x4ea19dad // mul V13, V13, V1
-	WORD $0x6f33058e // ushr#13 V14, V12
-	WORD $0x6f3305af // ushr#13 V15, V13
-	WORD $0x6e2e1d8c // eor V12, V12, V14
-	WORD $0x6e2f1dad // eor V13, V13, V15
-	WORD $0x4ea29d8c // mul V12, V12, V2
-	WORD $0x4ea29dad // mul V13, V13, V2
-	WORD $0x6f30058e // ushr#16 V14, V12
-	WORD $0x6f3005af // ushr#16 V15, V13
-	WORD $0x6e2e1d8c // eor V12, V12, V14
-	WORD $0x6e2f1dad // eor V13, V13, V15
-	WORD $0x6f37058c // ushr#9 V12, V12
-	WORD $0x6f3705ad // ushr#9 V13, V13
-	WORD $0x4ea41d8c // orr V12, V12, V4
-	WORD $0x4ea41dad // orr V13, V13, V4
+	WORD $0x6e231d8c // eor V12, V12, V3
+	WORD $0x6e231dad // eor V13, V13, V3
+	WORD $0x6f30052e // ushr#16 V14, V9
+	WORD $0x6f30056f // ushr#16 V15, V11
+	WORD $0x6f300590 // ushr#16 V16, V12
+	WORD $0x6f3005b1 // ushr#16 V17, V13
+	WORD $0x6e2e1d2e // eor V14, V9, V14
+	WORD $0x6e2f1d6f // eor V15, V11, V15
+	WORD $0x6e301d90 // eor V16, V12, V16
+	WORD $0x6e311db1 // eor V17, V13, V17
+	WORD $0x4ea19dce // mul V14, V14, V1
+	WORD $0x4ea19def // mul V15, V15, V1
+	WORD $0x4ea19e10 // mul V16, V16, V1
+	WORD $0x4ea19e31 // mul V17, V17, V1
+	WORD $0x6f3305d2 // ushr#13 V18, V14
+	WORD $0x6f3305f3 // ushr#13 V19, V15
+	WORD $0x6f330614 // ushr#13 V20, V16
+	WORD $0x6f330635 // ushr#13 V21, V17
+	WORD $0x6e321dce // eor V14, V14, V18
+	WORD $0x6e331def // eor V15, V15, V19
+	WORD $0x6e341e10 // eor V16, V16, V20
+	WORD $0x6e351e31 // eor V17, V17, V21
+	WORD $0x4ea29dce // mul V14, V14, V2
+	WORD $0x4ea29def // mul V15, V15, V2
+	WORD $0x4ea29e10 // mul V16, V16, V2
+	WORD $0x4ea29e31 // mul V17, V17, V2
+	WORD $0x6f3005d2 // ushr#16 V18, V14
+	WORD $0x6f3005f3 // ushr#16 V19, V15
+	WORD $0x6f300614 // ushr#16 V20, V16
+	WORD $0x6f300635 // ushr#16 V21, V17
+	WORD $0x6e321dce // eor V14, V14, V18
+	WORD $0x6e331def // eor V15, V15, V19
+	WORD $0x6e341e10 // eor V16, V16, V20
+	WORD $0x6e351e31 // eor V17, V17, V21
+	WORD $0x6f3705ce // ushr#9 V14, V14
+	WORD $0x6f3705ef // ushr#9 V15, V15
+	WORD $0x6f370610 // ushr#9 V16, V16
+	WORD $0x6f370631 // ushr#9 V17, V17
+	WORD $0x4ea41dce // orr V14, V14, V4
+	WORD $0x4ea41def // orr V15, V15, V4
+	WORD $0x4ea41e10 // orr V16, V16, V4
+	WORD $0x4ea41e31 // orr V17, V17, V4
 	WORD $0x4ea78529 // add V9, V9, V7
 	WORD $0x4ea7856b // add V11, V11, V7
-	WORD $0x6f30052e // ushr#16 V14, V9
-	WORD $0x6f30056f // ushr#16 V15, V11
-	WORD $0x6e2e1d29 // eor V9, V9, V14
-	WORD $0x6e2f1d6b // eor V11, V11, V15
+	WORD $0x4ea7858c // add V12, V12, V7
+	WORD $0x4ea785ad // add V13, V13, V7
+	WORD $0x6f300532 // ushr#16 V18, V9
+	WORD $0x6f300573 // ushr#16 V19, V11
+	WORD $0x6f300594 // ushr#16 V20, V12
+	WORD $0x6f3005b5 // ushr#16 V21, V13
+	WORD $0x6e321d29 // eor V9, V9, V18
+	WORD $0x6e331d6b // eor V11, V11, V19
+	WORD $0x6e341d8c // eor V12, V12, V20
+	WORD $0x6e351dad // eor V13, V13, V21
 	WORD $0x4ea19d29 // mul V9, V9, V1
 	WORD $0x4ea19d6b // mul V11, V11, V1
-	WORD $0x6f33052e // ushr#13 V14, V9
-	WORD $0x6f33056f // ushr#13 V15, V11
-	WORD $0x6e2e1d29 // eor V9, V9, V14
-	WORD $0x6e2f1d6b // eor V11, V11, V15
+	WORD $0x4ea19d8c // mul V12, V12, V1
+	WORD $0x4ea19dad // mul V13, V13, V1
+	WORD $0x6f330532 // ushr#13 V18, V9
+	WORD $0x6f330573 // ushr#13 V19, V11
+	WORD $0x6f330594 // ushr#13 V20, V12
+	WORD $0x6f3305b5 // ushr#13 V21, V13
+	WORD $0x6e321d29 // eor V9, V9, V18
+	WORD $0x6e331d6b // eor V11, V11, V19
+	WORD $0x6e341d8c // eor V12, V12, V20
+	WORD $0x6e351dad // eor V13, V13, V21
 	WORD $0x4ea29d29 // mul V9, V9, V2
 	WORD $0x4ea29d6b // mul V11, V11, V2
-	WORD $0x6f30052e // ushr#16 V14, V9
-	WORD $0x6f30056f // ushr#16 V15, V11
-	WORD $0x6e2e1d29 // eor V9, V9, V14
-	WORD $0x6e2f1d6b // eor V11, V11, V15
+	WORD $0x4ea29d8c // mul V12, V12, V2
+	WORD $0x4ea29dad // mul V13, V13, V2
+	WORD $0x6f300532 // ushr#16 V18, V9
+	WORD $0x6f300573 // ushr#16 V19, V11
+	WORD $0x6f300594 // ushr#16 V20, V12
+	WORD $0x6f3005b5 // ushr#16 V21, V13
+	WORD $0x6e321d29 // eor V9, V9, V18
+	WORD $0x6e331d6b // eor V11, V11, V19
+	WORD $0x6e341d8c // eor V12, V12, V20
+	WORD $0x6e351dad // eor V13, V13, V21
 	WORD $0x6f370529 // ushr#9 V9, V9
 	WORD $0x6f37056b // ushr#9 V11, V11
+	WORD $0x6f37058c // ushr#9 V12, V12
+	WORD $0x6f3705ad // ushr#9 V13, V13
 	WORD $0x4ea41d29 // orr V9, V9, V4
 	WORD $0x4ea41d6b // orr V11, V11, V4
-	WORD $0x4e89398e // zip1 V14, V12, V9
-	WORD $0x4e897989 // zip2 V9, V12, V9
-	WORD $0x4ea4d5cc // fsub V12, V14, V4
+	WORD $0x4ea41d8c // orr V12, V12, V4
+	WORD $0x4ea41dad // orr V13, V13, V4
+	WORD $0x4e8939d2 // zip1 V18, V14, V9
+	WORD $0x4e8979c9 // zip2 V9, V14, V9
+	WORD $0x4ea4d64e // fsub V14, V18, V4
 	WORD $0x4ea4d529 // fsub V9, V9, V4
-	WORD $0x6e2add8c // fmul V12, V12, V10
+	WORD $0x6e2addce // fmul V14, V14, V10
 	WORD $0x6e25dd29 // fmul V9, V9, V5
-	WORD $0x4e28d58c // fadd V12, V12, V8
+	WORD $0x4e28d5ce // fadd V14, V14, V8
 	WORD $0x4e26d529 // fadd V9, V9, V6
-	WORD $0x4e8b39ae // zip1 V14, V13, V11
-	WORD $0x4e8b79ab // zip2 V11, V13, V11
-	WORD $0x4ea4d5cd // fsub V13, V14, V4
+	WORD $0x4e8b39f2 // zip1 V18, V15, V11
+	WORD $0x4e8b79eb // zip2 V11, V15, V11
+	WORD $0x4ea4d64f // fsub V15, V18, V4
 	WORD $0x4ea4d56b // fsub V11, V11, V4
-	WORD $0x6e2addad // fmul V13, V13, V10
+	WORD $0x6e2addef // fmul V15, V15, V10
 	WORD $0x6e25dd6b // fmul V11, V11, V5
-	WORD $0x4e28d5ad // fadd V13, V13, V8
+	WORD $0x4e28d5ef // fadd V15, V15, V8
 	WORD $0x4e26d56b // fadd V11, V11, V6
-	FMOVQ F12, 0(R3)
+	WORD $0x4e8c3a12 // zip1 V18, V16, V12
+	WORD $0x4e8c7a0c // zip2 V12, V16, V12
+	WORD $0x4ea4d650 // fsub V16, V18, V4
+	WORD $0x4ea4d58c // fsub V12, V12, V4
+	WORD $0x6e2ade10 // fmul V16, V16, V10
+	WORD $0x6e25dd8c // fmul V12, V12, V5
+	WORD $0x4e28d610 // fadd V16, V16, V8
+	WORD $0x4e26d58c // fadd V12, V12, V6
+	WORD $0x4e8d3a32 // zip1 V18, V17, V13
+	WORD $0x4e8d7a2d // zip2 V13, V17, V13
+	WORD $0x4ea4d651 // fsub V17, V18, V4
+	WORD $0x4ea4d5ad // fsub V13, V13, V4
+	WORD $0x6e2ade31 // fmul V17, V17, V10
+	WORD $0x6e25ddad // fmul V13, V13, V5
+	WORD $0x4e28d631 // fadd V17, V17, V8
+	WORD $0x4e26d5ad // fadd V13, V13, V6
+	FMOVQ F14, 0(R3)
 	FMOVQ F9, 16(R3)
-	FMOVQ F13, 32(R3)
+	FMOVQ F15, 32(R3)
 	FMOVQ F11, 48(R3)
+	FMOVQ F16, 64(R3)
+	FMOVQ F12, 80(R3)
+	FMOVQ F17, 96(R3)
+	FMOVQ F13, 112(R3)
 	ADD R5, R4, R4
 	ADD R5, R3, R3
-	ADD $8, R1
+	ADD $16, R1
 	CMP R2, R1
 	BLE step2
 done1:
@@ -3017,247 +3456,10 @@ TEXT ·simdRandom3x32(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $8, R3
-	SUB R3, R2, R2
-	CMP R2, R1
-	BGT done1
-	MOVD 0(R0), R4
-	MADD R3, R4, R1, R3
-	MOVD $12, R4
-	MOVD 24(R0), R5
-	MADD R4, R5, R1, R4
-	MOVD 48(R0), R5
-	MOVWU R5, R6
-	VDUP R6, V0.S4
-	MOVD $2246822507, R6
-	VDUP R6, V1.S4
-	MOVD $3266489909, R6
-	VDUP R6, V2.S4
-	MOVD $32, R6
-	LSR R6, R5, R5
-	VDUP R5, V3.S4
-	MOVD $1065353216, R5
-	VDUP R5, V4.S4
-	FMOVS 56(R0), F5
-	VDUP V5.S[0], V5.S4
-	FMOVS 60(R0), F6
-	VDUP V6.S[0], V6.S4
-	MOVD $2654435769, R5
-	VDUP R5, V7.S4
-	FMOVS 64(R0), F8
-	VDUP V8.S[0], V8.S4
-	FMOVS 68(R0), F9
-	VDUP V9.S[0], V9.S4
-	MOVD $1013904242, R5
-	VDUP R5, V10.S4
-	FMOVS 72(R0), F11
-	VDUP V11.S[0], V11.S4
-	FMOVS 76(R0), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V5.B16, V13.B16
-	VMOV V5.S[3], V13.S[1]
-	VMOV V5.S[1], V13.S[3]
-	WORD $0x4ea00905 // rev64 V5, V8
-	VMOV V13.B16, V8.B16
-	VMOV V5.S[1], V8.S[1]
-	VMOV V13.B16, V14.B16
-	VMOV V5.S[0], V14.S[0]
-	VMOV V5.S[3], V14.S[3]
-	VMOV V5.S[2], V13.S[2]
-	VMOV V11.B16, V5.B16
-	VMOV V11.S[2], V5.S[0]
-	VMOV V11.S[0], V5.S[2]
-	VMOV V5.S[2], V8.S[2]
-	VMOV V5.S[1], V14.S[1]
-	VMOV V5.S[0], V13.S[0]
-	VMOV V5.S[3], V13.S[3]
-	VMOV V6.B16, V5.B16
-	VMOV V6.S[3], V5.S[1]
-	VMOV V6.S[1], V5.S[3]
-	WORD $0x4ea00926 // rev64 V6, V9
-	VMOV V5.B16, V9.B16
-	VMOV V6.S[1], V9.S[1]
-	VMOV V5.B16, V11.B16
-	VMOV V6.S[0], V11.S[0]
-	VMOV V6.S[3], V11.S[3]
-	VMOV V6.S[2], V5.S[2]
-	VMOV V12.B16, V6.B16
-	VMOV V12.S[2], V6.S[0]
-	VMOV V12.S[0], V6.S[2]
-	VMOV V6.S[2], V9.S[2]
-	VMOV V6.S[1], V11.S[1]
-	VMOV V6.S[0], V5.S[0]
-	VMOV V6.S[3], V5.S[3]
-	MOVD $64, R5
-	MOVD $96, R6
-step2:
-	FMOVQ 0(R3), F6
-	FMOVQ 16(R3), F12
-	WORD $0x4e8c18cf // uzp1 V15, V6, V12
-	FMOVQ 32(R3), F16
-	FMOVQ 48(R3), F17
-	WORD $0x4e911a12 // uzp1 V18, V16, V17
-	WORD $0x6e201def // eor V15, V15, V0
-	WORD $0x6e201e52 // eor V18, V18, V0
-	WORD $0x6f3005f3 // ushr#16 V19, V15
-	WORD $0x6f300654 // ushr#16 V20, V18
-	WORD $0x6e331def // eor V15, V15, V19
-	WORD $0x6e341e52 // eor V18, V18, V20
-	WORD $0x4ea19def // mul V15, V15, V1
-	WORD $0x4ea19e52 // mul V18, V18, V1
-	WORD $0x6f3305f3 // ushr#13 V19, V15
-	WORD $0x6f330654 // ushr#13 V20, V18
-	WORD $0x6e331def // eor V15, V15, V19
-	WORD $0x6e341e52 // eor V18, V18, V20
-	WORD $0x4ea29def // mul V15, V15, V2
-	WORD $0x4ea29e52 // mul V18, V18, V2
-	WORD $0x6f3005f3 // ushr#16 V19, V15
-	WORD $0x6f300654 // ushr#16 V20, V18
-	WORD $0x6e331def // eor V15, V15, V19
-	WORD $0x6e341e52 // eor V18, V18, V20
-	WORD $0x6f6004c6 // ushr#32 V6, V6
-	WORD $0x6f60058c // ushr#32 V12, V12
-	WORD $0x6f600610 // ushr#32 V16, V16
-	WORD $0x6f600631 // ushr#32 V17, V17
-	WORD $0x4e8c18c6 // uzp1 V6, V6, V12
-	WORD $0x4e911a0c // uzp1 V12, V16, V17
-	WORD $0x6e261de6 // eor V6, V15, V6
-	WORD $0x6e2c1e4c // eor V12, V18, V12
-	WORD $0x6e231cc6 // eor V6, V6, V3
-	WORD $0x6e231d8c // eor V12, V12, V3
-	WORD $0x6f3004cf // ushr#16 V15, V6
-	WORD $0x6f300590 // ushr#16 V16, V12
-	WORD $0x6e2f1ccf // eor V15, V6, V15
-	WORD $0x6e301d90 // eor V16, V12, V16
-	WORD $0x4ea19def // mul V15, V15, V1
-	WORD $0x4ea19e10 // mul V16, V16, V1
-	WORD $0x6f3305f1 // ushr#13 V17, V15
-	WORD $0x6f330612 // ushr#13 V18, V16
-	WORD $0x6e311def // eor V15, V15, V17
-	WORD $0x6e321e10 // eor V16, V16, V18
-	WORD $0x4ea29def // mul V15, V15, V2
-	WORD $0x4ea29e10 // mul V16, V16, V2
-	WORD $0x6f3005f1 // ushr#16 V17, V15
-	WORD $0x6f300612 // ushr#16 V18, V16
-	WORD $0x6e311def // eor V15, V15, V17
-	WORD $0x6e321e10 // eor V16, V16, V18
-	WORD $0x6f3705ef // ushr#9 V15, V15
-	WORD $0x6f370610 // ushr#9 V16, V16
-	WORD $0x4ea41def // orr V15, V15, V4
-	WORD $0x4ea41e10 // orr V16, V16, V4
-	WORD $0x4ea784d1 // add V17, V6, V7
-	WORD $0x4ea78592 // add V18, V12, V7
-	WORD $0x6f300633 // ushr#16 V19, V17
-	WORD $0x6f300654 // ushr#16 V20, V18
-	WORD $0x6e331e31 // eor V17, V17, V19
-	WORD $0x6e341e52 // eor V18, V18, V20
-	WORD $0x4ea19e31 // mul V17, V17, V1
-	WORD $0x4ea19e52 // mul V18, V18, V1
-	WORD $0x6f330633 // ushr#13 V19, V17
-	WORD $0x6f330654 // ushr#13 V20, V18
-	WORD $0x6e331e31 // eor V17, V17, V19
-	WORD $0x6e341e52 // eor V18, V18, V20
-	WORD $0x4ea29e31 // mul V17, V17, V2
-	WORD $0x4ea29e52 // mul V18, V18, V2
-	WORD $0x6f300633 // ushr#16 V19, V17
-	WORD $0x6f300654 // ushr#16 V20, V18
-	WORD $0x6e331e31 // eor V17, V17, V19
-	WORD $0x6e341e52 // eor V18, V18, V20
-	WORD $0x6f370631 // ushr#9 V17, V17
-	WORD $0x6f370652 // ushr#9 V18, V18
-	WORD $0x4ea41e31 // orr V17, V17, V4
-	WORD $0x4ea41e52 // orr V18, V18, V4
-	WORD $0x4eaa84c6 // add V6, V6, V10
-	WORD $0x4eaa858c // add V12, V12, V10
-	WORD $0x6f3004d3 // ushr#16 V19, V6
-	WORD $0x6f300594 // ushr#16 V20, V12
-	WORD $0x6e331cc6 // eor V6, V6, V19
-	WORD $0x6e341d8c // eor V12, V12, V20
-	WORD $0x4ea19cc6 // mul V6, V6, V1
-	WORD $0x4ea19d8c // mul V12, V12, V1
-	WORD $0x6f3304d3 // ushr#13 V19, V6
-	WORD $0x6f330594 // ushr#13 V20, V12
-	WORD $0x6e331cc6 // eor V6, V6, V19
-	WORD $0x6e341d8c // eor V12, V12, V20
-	WORD $0x4ea29cc6 // mul V6, V6, V2
-	WORD $0x4ea29d8c // mul V12, V12, V2
-	WORD $0x6f3004d3 // ushr#16 V19, V6
-	WORD $0x6f300594 // ushr#16 V20, V12
-	WORD $0x6e331cc6 // eor V6, V6, V19
-	WORD $0x6e341d8c // eor V12, V12, V20
-	WORD $0x6f3704c6 // ushr#9 V6, V6
-	WORD $0x6f37058c // ushr#9 V12, V12
-	WORD $0x4ea41cc6 // orr V6, V6, V4
-	WORD $0x4ea41d8c // orr V12, V12, V4
-	VMOV V15.B16, V19.B16
-	VMOV V15.S[3], V19.S[1]
-	VMOV V15.S[1], V19.S[3]
-	WORD $0x4ea00a2f // rev64 V15, V17
-	VMOV V19.B16, V17.B16
-	VMOV V15.S[1], V17.S[1]
-	VMOV V19.B16, V20.B16
-	VMOV V15.S[0], V20.S[0]
-	VMOV V15.S[3], V20.S[3]
-	VMOV V15.S[2], V19.S[2]
-	VMOV V6.B16, V15.B16
-	VMOV V6.S[2], V15.S[0]
-	VMOV V6.S[0], V15.S[2]
-	VMOV V15.S[2], V17.S[2]
-	VMOV V15.S[1], V20.S[1]
-	VMOV V15.S[0], V19.S[0]
-	VMOV V15.S[3], V19.S[3]
-	WORD $0x4ea4d626 // fsub V6, V17, V4
-	WORD $0x4ea4d68f // fsub V15, V20, V4
-	WORD $0x4ea4d671 // fsub V17, V19, V4
-	WORD $0x6e28dcc6 // fmul V6, V6, V8
-	WORD $0x6e2eddef // fmul V15, V15, V14
-	WORD $0x6e2dde31 // fmul V17, V17, V13
-	WORD $0x4e29d4c6 // fadd V6, V6, V9
-	WORD $0x4e2bd5ef // fadd V15, V15, V11
-	WORD $0x4e25d631 // fadd V17, V17, V5
-	VMOV V16.B16, V19.B16
-	VMOV V16.S[3], V19.S[1]
-	VMOV V16.S[1], V19.S[3]
-	WORD $0x4ea00a50 // rev64 V16, V18
-	VMOV V19.B16, V18.B16
-	VMOV V16.S[1], V18.S[1]
-	VMOV V19.B16, V20.B16
-	VMOV V16.S[0], V20.S[0]
-	VMOV V16.S[3], V20.S[3]
-	VMOV V16.S[2], V19.S[2]
-	VMOV V12.B16, V16.B16
-	VMOV V12.S[2], V16.S[0]
-	VMOV V12.S[0], V16.S[2]
-	VMOV V16.S[2], V18.S[2]
-	VMOV V16.S[1], V20.S[1]
-	VMOV V16.S[0], V19.S[0]
-	VMOV V16.S[3], V19.S[3]
-	WORD $0x4ea4d64c // fsub V12, V18, V4
-	WORD $0x4ea4d690 // fsub V16, V20, V4
-	WORD $0x4ea4d672 // fsub V18, V19, V4
-	WORD $0x6e28dd8c // fmul V12, V12, V8
-	WORD $0x6e2ede10 // fmul V16, V16, V14
-	WORD $0x6e2dde52 // fmul V18, V18, V13
-	WORD $0x4e29d58c // fadd V12, V12, V9
-	WORD $0x4e2bd610 // fadd V16, V16, V11
-	WORD $0x4e25d652 // fadd V18, V18, V5
-	FMOVQ F6, 0(R4)
-	FMOVQ F15, 16(R4)
-	FMOVQ F17, 32(R4)
-	FMOVQ F12, 48(R4)
-	FMOVQ F16, 64(R4)
-	FMOVQ F18, 80(R4)
-	ADD R5, R3, R3
-	ADD R6, R4, R4
-	ADD $8, R1
-	CMP R2, R1
-	BLE step2
-done1:
-	MOVD to+16(FP), R2
 	MOVD $4, R3
 	SUB R3, R2, R2
 	CMP R2, R1
-	BGT done3
+	BGT done1
 	MOVD $8, R3
 	MOVD 0(R0), R4
 	MADD R3, R4, R1, R3
@@ -3327,7 +3529,7 @@ done1:
 	VMOV V6.S[0], V5.S[0]
 	VMOV V6.S[3], V5.S[3]
 	MOVD $48, R5
-step4:
+step2:
 	FMOVQ 0(R3), F6
 	FMOVQ 16(R3), F12
 	WORD $0x4e8c18cf // uzp1 V15, V6, V12
@@ -3410,8 +3612,8 @@ step4:
 	ADD R5, R4, R4
 	ADD $4, R1
 	CMP R2, R1
-	BLE step4
-done3:
+	BLE step2
+done1:
 	MOVD R1, ret+32(FP)
 	RET
 
@@ -3578,153 +3780,10 @@ TEXT ·simdRandom1x64(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $8, R3
-	SUB R3, R2, R2
-	CMP R2, R1
-	BGT done1
-	MOVD 0(R0), R4
-	MADD R3, R4, R1, R4
-	MOVD 24(R0), R5
-	MADD R3, R5, R1, R3
-	MOVD 48(R0), R5
-	MOVWU R5, R6
-	VDUP R6, V0.S4
-	MOVD $2246822507, R6
-	VDUP R6, V1.S4
-	MOVD $3266489909, R6
-	VDUP R6, V2.S4
-	MOVD $32, R6
-	LSR R6, R5, R5
-	VDUP R5, V3.S4
-	MOVD $2654435769, R5
-	VDUP R5, V4.S4
-	MOVD $4607182418800017408, R5
-	VDUP R5, V5.D2
-	FMOVD 56(R0), F6
-	VDUP V6.D[0], V6.D2
-	FMOVD 64(R0), F7
-	VDUP V7.D[0], V7.D2
-	MOVD $64, R5
-step2:
-	FMOVQ 0(R4), F8
-	FMOVQ 16(R4), F9
-	WORD $0x4e89190a // uzp1 V10, V8, V9
-	FMOVQ 32(R4), F11
-	FMOVQ 48(R4), F12
-	WORD $0x4e8c196d // uzp1 V13, V11, V12
-	WORD $0x6e201d4a // eor V10, V10, V0
-	WORD $0x6e201dad // eor V13, V13, V0
-	WORD $0x6f30054e // ushr#16 V14, V10
-	WORD $0x6f3005af // ushr#16 V15, V13
-	WORD $0x6e2e1d4a // eor V10, V10, V14
-	WORD $0x6e2f1dad // eor V13, V13, V15
-	WORD $0x4ea19d4a // mul V10, V10, V1
-	WORD $0x4ea19dad // mul V13, V13, V1
-	WORD $0x6f33054e // ushr#13 V14, V10
-	WORD $0x6f3305af // ushr#13 V15, V13
-	WORD $0x6e2e1d4a // eor V10, V10, V14
-	WORD $0x6e2f1dad // eor V13, V13, V15
-	WORD $0x4ea29d4a // mul V10, V10, V2
-	WORD $0x4ea29dad // mul V13, V13, V2
-	WORD $0x6f30054e // ushr#16 V14, V10
-	WORD $0x6f3005af // ushr#16 V15, V13
-	WORD $0x6e2e1d4a // eor V10, V10, V14
-	WORD $0x6e2f1dad // eor V13, V13, V15
-	WORD $0x6f600508 // ushr#32 V8, V8
-	WORD $0x6f600529 // ushr#32 V9, V9
-	WORD $0x6f60056b // ushr#32 V11, V11
-	WORD $0x6f60058c // ushr#32 V12, V12
-	WORD $0x4e891908 // uzp1 V8, V8, V9
-	WORD $0x4e8c1969 // uzp1 V9, V11, V12
-	WORD $0x6e281d48 // eor V8, V10, V8
-	WORD $0x6e291da9 // eor V9, V13, V9
-	WORD $0x6e231d08 // eor V8, V8, V3
-	WORD $0x6e231d29 // eor V9, V9, V3
-	WORD $0x6f30050a // ushr#16 V10, V8
-	WORD $0x6f30052b // ushr#16 V11, V9
-	WORD $0x6e2a1d0a // eor V10, V8, V10
-	WORD $0x6e2b1d2b // eor V11, V9, V11
-	WORD $0x4ea19d4a // mul V10, V10, V1
-	WORD $0x4ea19d6b // mul V11, V11, V1
-	WORD $0x6f33054c // ushr#13 V12, V10
-	WORD $0x6f33056d // ushr#13 V13, V11
-	WORD $0x6e2c1d4a // eor V10, V10, V12
-	WORD $0x6e2d1d6b // eor V11, V11, V13
-	WORD $0x4ea29d4a // mul V10, V10, V2
-	WORD $0x4ea29d6b // mul V11, V11, V2
-	WORD $0x6f30054c // ushr#16 V12, V10
-	WORD $0x6f30056d // ushr#16 V13, V11
-	WORD $0x6e2c1d4a // eor V10, V10, V12
-	WORD $0x6e2d1d6b // eor V11, V11, V13
-	WORD $0x4ea48508 // add V8, V8, V4
-	WORD $0x4ea48529 // add V9, V9, V4
-	WORD $0x6f30050c // ushr#16 V12, V8
-	WORD $0x6f30052d // ushr#16 V13, V9
-	WORD $0x6e2c1d08 // eor V8, V8, V12
-	WORD $0x6e2d1d29 // eor V9, V9, V13
-	WORD $0x4ea19d08 // mul V8, V8, V1
-	WORD $0x4ea19d29 // mul V9, V9, V1
-	WORD $0x6f33050c // ushr#13 V12, V8
-	WORD $0x6f33052d // ushr#13 V13, V9
-	WORD $0x6e2c1d08 // eor V8, V8, V12
-	WORD $0x6e2d1d29 // eor V9, V9, V13
-	WORD $0x4ea29d08 // mul V8, V8, V2
-	WORD $0x4ea29d29 // mul V9, V9, V2
-	WORD $0x6f30050c // ushr#16 V12, V8
-	WORD $0x6f30052d // ushr#16 V13, V9
-	WORD $0x6e2c1d08 // eor V8, V8, V12
-	WORD $0x6e2d1d29 // eor V9, V9, V13
-	WORD $0x2f20a54c // uxtl V12, V10
-	WORD $0x6f20a54a // uxtl2 V10, V10
-	WORD $0x2f20a56d // uxtl V13, V11
-	WORD $0x6f20a56b // uxtl2 V11, V11
-	WORD $0x2f20a50e // uxtl V14, V8
-	WORD $0x6f20a508 // uxtl2 V8, V8
-	WORD $0x2f20a52f // uxtl V15, V9
-	WORD $0x6f20a529 // uxtl2 V9, V9
-	WORD $0x4f6055ce // shl#32 V14, V14
-	WORD $0x4f605508 // shl#32 V8, V8
-	WORD $0x4f6055ef // shl#32 V15, V15
-	WORD $0x4f605529 // shl#32 V9, V9
-	WORD $0x4eae1d8c // orr V12, V12, V14
-	WORD $0x4ea81d48 // orr V8, V10, V8
-	WORD $0x4eaf1daa // orr V10, V13, V15
-	WORD $0x4ea91d69 // orr V9, V11, V9
-	WORD $0x6f74058b // ushr#12 V11, V12
-	WORD $0x6f740508 // ushr#12 V8, V8
-	WORD $0x6f74054a // ushr#12 V10, V10
-	WORD $0x6f740529 // ushr#12 V9, V9
-	WORD $0x4ea51d6b // orr V11, V11, V5
-	WORD $0x4ea51d08 // orr V8, V8, V5
-	WORD $0x4ea51d4a // orr V10, V10, V5
-	WORD $0x4ea51d29 // orr V9, V9, V5
-	WORD $0x4ee5d56b // fsub V11, V11, V5
-	WORD $0x4ee5d508 // fsub V8, V8, V5
-	WORD $0x4ee5d54a // fsub V10, V10, V5
-	WORD $0x4ee5d529 // fsub V9, V9, V5
-	WORD $0x6e66dd6b // fmul V11, V11, V6
-	WORD $0x6e66dd08 // fmul V8, V8, V6
-	WORD $0x6e66dd4a // fmul V10, V10, V6
-	WORD $0x6e66dd29 // fmul V9, V9, V6
-	WORD $0x4e67d56b // fadd V11, V11, V7
-	WORD $0x4e67d508 // fadd V8, V8, V7
-	WORD $0x4e67d54a // fadd V10, V10, V7
-	WORD $0x4e67d529 // fadd V9, V9, V7
-	FMOVQ F11, 0(R3)
-	FMOVQ F8, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F9, 48(R3)
-	ADD R5, R4, R4
-	ADD R5, R3, R3
-	ADD $8, R1
-	CMP R2, R1
-	BLE step2
-done1:
-	MOVD to+16(FP), R2
 	MOVD $4, R3
 	SUB R3, R2, R2
 	CMP R2, R1
-	BGT done3
+	BGT done1
 	MOVD $8, R3
 	MOVD 0(R0), R4
 	MADD R3, R4, R1, R4
@@ -3748,7 +3807,7 @@ done1:
 	VDUP V6.D[0], V6.D2
 	FMOVD 64(R0), F7
 	VDUP V7.D[0], V7.D2
-step4:
+step2:
 	FMOVQ 0(R4), F8
 	FMOVQ 16(R4), F9
 	WORD $0x4e89190a // uzp1 V10, V8, V9
@@ -3807,8 +3866,8 @@ step4:
 	ADD R6, R3, R3
 	ADD $4, R1
 	CMP R2, R1
-	BLE step4
-done3:
+	BLE step2
+done1:
 	MOVD R1, ret+32(FP)
 	RET
 

@@ -27,8 +27,9 @@ func SinCos32(angle float32) (sin, cos float32) {
 
 	// Quadrants are unpredictable, so the swap and the signs are done on the bits.
 	quadrant := math.Float32bits(rounded)
-	swap := (sinBits ^ cosBits) & -(quadrant & 1)
-	return math.Float32frombits(sinBits ^ swap ^ quadrant&2<<30), math.Float32frombits(cosBits ^ swap ^ (quadrant+1)&2<<30)
+	odd := quadrant << 31
+	change := (sinBits^cosBits)&uint32(int32(odd)>>31) ^ quadrant<<30&sign32
+	return math.Float32frombits(sinBits ^ change), math.Float32frombits(cosBits ^ change ^ odd)
 }
 
 // SinCos64 is [SinCos32] for float64.
@@ -53,8 +54,8 @@ func SinCos64(angle float64) (sin, cos float64) {
 	sinBits, cosBits := math.Float64bits(line64(r, r, z*s)), math.Float64bits(line64(z, 1, c))
 
 	quadrant := math.Float64bits(rounded)
-	swap := (sinBits ^ cosBits) & -(quadrant & 1)
-	return math.Float64frombits(sinBits ^ swap ^ quadrant&2<<62), math.Float64frombits(cosBits ^ swap ^ (quadrant+1)&2<<62)
+	change := (sinBits^cosBits)&-(quadrant&1) ^ quadrant<<62&sign64
+	return math.Float64frombits(sinBits ^ change), math.Float64frombits(cosBits ^ change ^ quadrant<<63)
 }
 
 // QuarterSin32 fits sin(πt/2) for |t| <= 1, which needs no reduction.

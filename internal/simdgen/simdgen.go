@@ -84,12 +84,12 @@ func compile(dir string) ([][]byte, error) {
 // copiesFor offers to run a short step several times side by side, which hides the
 // latency of its instructions and the cost of the loop.
 func copiesFor(step *masking.Step) func(lanes int) []int {
-	copies := []int{4, 2, 1}
-	switch {
-	case step.Cost > 100 || step.Aligned || len(step.Carries) > 0 || slices.ContainsFunc(step.Body, func(v *ssa.Value) bool { return v.Op == ssa.Skip }):
-		copies = copies[2:]
-	case step.Cost > 16 && !vector.OnlyWide(step.Func):
-		copies = copies[1:]
+	copies, cost := []int{4, 2, 1}, step.Cost
+	if vector.OnlyWide(step.Func) {
+		cost /= 2
+	}
+	if cost > 64 || step.Aligned || len(step.Carries) > 0 || slices.ContainsFunc(step.Body, func(v *ssa.Value) bool { return v.Op == ssa.Skip }) {
+		copies = []int{1}
 	}
 	return func(int) []int { return copies }
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/basalt/basalt/simd"
 )
 
+//go:generate go run github.com/basalt/basalt/simd/simdgen
+
 type (
 	Position struct{ X, Y float32 }
 	Velocity struct{ X, Y float32 }
@@ -50,7 +52,7 @@ func build(w *ecs.World, n int, seed uint64) (func(*demo.Canvas), error) {
 	m := &model{pos: ecs.ComponentOf[Position](w), vel: ecs.ComponentOf[Velocity](w), expiry: ecs.ComponentOf[Expiry](w), seed: seed}
 	m.kind, m.all = w.Archetype(m.pos, m.vel, m.expiry), w.Query(m.pos, m.vel, m.expiry)
 
-	err := errors.Join(m.kind.Reserve(n), w.AddSystemFunc("fly", m.fly, ecs.Writes(m.pos, m.vel), ecs.Reads(m.expiry)))
+	err := errors.Join(m.kind.Reserve(n), w.AddSystemFunc("fly", m.update, ecs.Writes(m.pos, m.vel), ecs.Reads(m.expiry)))
 	for i, e := range emitters {
 		e.model, e.population = m, uint64(n+i)/3
 		err = errors.Join(err, w.AddSystem(fmt.Sprint("emitter ", i), &e))
@@ -60,12 +62,29 @@ func build(w *ecs.World, n int, seed uint64) (func(*demo.Canvas), error) {
 
 func timeAt(step uint64) Expiry { return Expiry(step) / stepsPerSecond }
 
-// fly runs every kernel on one chunk before the next, while it is in cache.
-func (m *model) fly(s ecs.Step) {
+// fly is plain Go. go generate makes Fly of it, which does the same with vector instructions.
+//
+//simd:kernel Fly
+func fly(pos []Position, vel []Velocity, dt float32) {
+	keep := 1 / (1 + drag*dt)
+	for i := range pos {
+		p, v := &pos[i], &vel[i]
+		p.X, v.X = move(p.X, (v.X+gravity.X*dt)*keep, dt)
+		p.Y, v.Y = move(p.Y, (v.Y+gravity.Y*dt)*keep, dt)
+	}
+}
+
+// move goes along one axis, and bounces off its walls.
+func move(x, speed, dt float32) (float32, float32) {
+	if x += speed * dt; x < 0 || x > side {
+		return min(max(x, 0), side), -speed * restitution
+	}
+	return x, speed
+}
+
+func (m *model) update(s ecs.Step) {
 	m.all.ParallelCommands(s.Commands, func(c ecs.Chunk, cmd *ecs.Commands) {
-		pos, vel := m.pos.Write(c), m.vel.Write(c)
-		simd.Accelerate(pos, vel, gravity, drag, s.DT)
-		simd.Bounce(pos, vel, Position{}, Position{side, side}, restitution)
+		Fly(m.pos.Write(c), m.vel.Write(c), float32(s.DT))
 		var expired [ecs.MaxChunkLen / 64]uint64
 		cmd.DespawnRows(c, simd.Compare(expired[:], m.expiry.Read(c), simd.LessEqual, timeAt(s.Number)))
 	})
@@ -85,12 +104,21 @@ func births(step, population uint64) int {
 }
 
 func (e *emitter) Update(s ecs.Step) {
-	r, now := simd.NewRand(e.seed, s.Number), timeAt(s.Number)
 	s.Fail(e.kind.SpawnN(births(s.Number, e.population), func(c ecs.Chunk) {
 		simd.Fill(e.pos.Write(c), e.at)
-		simd.Random(e.vel.Write(c), r.Draw(0), c.Entities(), e.slow, e.fast)
-		simd.Random(e.expiry.Write(c), r.Draw(1), c.Entities(), now+minLife, now+maxLife)
+		e.Launch(e.vel.Write(c), e.expiry.Write(c), c.Entities(), s.Number)
 	}))
+}
+
+//simd:kernel Launch
+func (e *emitter) launch(vel []Velocity, expiry []Expiry, ids []ecs.Entity, step uint64) {
+	dice := simd.NewDice(e.seed, step)
+	x, y, life := dice.Named("x"), dice.Named("y"), dice.Named("life")
+	for i, id := range ids {
+		vel[i].X = e.slow.X + (e.fast.X-e.slow.X)*x.Float32(uint64(id))
+		vel[i].Y = e.slow.Y + (e.fast.Y-e.slow.Y)*y.Float32(uint64(id))
+		expiry[i] = timeAt(step) + minLife + (maxLife-minLife)*Expiry(life.Float32(uint64(id)))
+	}
 }
 
 func (m *model) draw(canvas *demo.Canvas) {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestProgram(t *testing.T) {
-	demotest.Check(t, program, "8fc75b155229d755", "-n", "20000", "-steps", "200")
+	demotest.Check(t, program, "2e7cb88c6877ca0f", "-n", "20000", "-steps", "200")
 }
 
 const warmUp = maxLife * stepsPerSecond
@@ -57,16 +57,15 @@ func newPlain(n int) *plain { return &plain{n: uint64(n), particles: make([]part
 func (m *plain) step() {
 	const dt = 1.0 / stepsPerSecond
 	const keep = 1 / (1 + drag*dt)
-	all, now, ax, ay := m.particles, timeAt(m.steps), gravity.X*dt, gravity.Y*dt
+	all, now := m.particles, timeAt(m.steps)
 	for i := 0; i < len(all); {
 		p := &all[i]
 		if p.expiry <= now {
 			*p, all = all[len(all)-1], all[:len(all)-1]
 			continue
 		}
-		vx, vy := (p.vel.X+ax)*keep, (p.vel.Y+ay)*keep
-		p.pos.X, p.vel.X = bounce(p.pos.X+vx*dt, vx)
-		p.pos.Y, p.vel.Y = bounce(p.pos.Y+vy*dt, vy)
+		p.pos.X, p.vel.X = move(p.pos.X, (p.vel.X+gravity.X*dt)*keep, dt)
+		p.pos.Y, p.vel.Y = move(p.pos.Y, (p.vel.Y+gravity.Y*dt)*keep, dt)
 		i++
 	}
 	for i, e := range emitters {
@@ -80,15 +79,6 @@ func (m *plain) step() {
 
 func (m *plain) between(lo, hi float32) float32 {
 	return lo + float32(int32(m.random.Uint64()>>40))*0x1p-24*(hi-lo)
-}
-
-func bounce(x, v float32) (float32, float32) {
-	if x < 0 {
-		return 0, -v * restitution
-	} else if x > side {
-		return side, -v * restitution
-	}
-	return x, v
 }
 
 func BenchmarkParticles(b *testing.B) {

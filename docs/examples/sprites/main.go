@@ -13,6 +13,8 @@ import (
 	"github.com/basalt/basalt/simd"
 )
 
+//go:generate go run github.com/basalt/basalt/simd/simdgen
+
 type (
 	Position struct{ X, Y float32 }
 	Angle    float32
@@ -47,9 +49,6 @@ type model struct {
 	transform ecs.Component[Transform]
 	dirty     ecs.Component[Dirty]
 	all       *ecs.Query
-
-	sin, cos [ecs.MaxChunkLen]float32
-	rows     [ecs.MaxChunkLen]int
 }
 
 func newModel(w *ecs.World, n int, seed uint64, turning float64) (*model, error) {
@@ -62,21 +61,26 @@ func newModel(w *ecs.World, n int, seed uint64, turning float64) (*model, error)
 	}
 	m.all = w.Query(m.angle, m.spin, m.shape, m.transform)
 
-	r := simd.NewRand(seed, 0)
 	err := w.Archetype(m.pos, m.angle, m.spin, m.shape, m.transform, m.dirty).SpawnN(n, func(c ecs.Chunk) {
-		simd.Random(m.pos.Write(c), r.Draw(0), c.Entities(), Position{}, Position{1, 1})
-		simd.Random(m.angle.Write(c), r.Draw(1), c.Entities(), 0, 2*math.Pi)
-		simd.Random(m.shape.Write(c), r.Draw(2), c.Entities(), Shape{0.5, 0, 0}, Shape{1.5, 1, 0.25})
-		for i, e := range c.Entities() {
-			if simd.RandomOf(r.Draw(3), e, 0.0, 1.0) < turning {
-				m.spin.Write(c)[i] = simd.RandomOf[Spin](r.Draw(4), e, 0.5, 3)
-			}
-		}
+		Scatter(m.pos.Write(c), m.angle.Write(c), m.spin.Write(c), m.shape.Write(c), c.Entities(), simd.NewDice(seed, 0), turning)
 	})
 	m.rebuild(ecs.Step{}) // a new sprite is dirty
 	return m, errors.Join(err,
 		w.AddSystemFunc("turn", m.turn, ecs.Reads(m.spin), ecs.Writes(m.angle, m.dirty)),
 		w.AddSystemFunc("rebuild", m.rebuild, ecs.Reads(m.angle, m.shape, m.dirty), ecs.Writes(m.transform)))
+}
+
+//simd:kernel Scatter
+func scatter(pos []Position, angles []Angle, spins []Spin, shapes []Shape, ids []ecs.Entity, dice simd.Dice, turning float64) {
+	for i, e := range ids {
+		id := uint64(e)
+		pos[i] = Position{dice.Named("x").Float32(id), dice.Named("y").Float32(id)}
+		angles[i] = Angle(2 * math.Pi * dice.Named("angle").Float32(id))
+		shapes[i] = Shape{0.5 + dice.Named("scale").Float32(id), dice.Named("anchor x").Float32(id), 0.25 * dice.Named("anchor y").Float32(id)}
+		if dice.Named("turns").Bernoulli(id, turning) {
+			spins[i] = Spin(0.5 + 2.5*dice.Named("spin").Float32(id))
+		}
+	}
 }
 
 // turn leaves Dirty switched on for exactly the sprites that turned.
@@ -101,40 +105,25 @@ func (m *model) markTurned(c ecs.Chunk) {
 func (m *model) rebuild(ecs.Step) {
 	for c := range m.all.Chunks() {
 		var buffer [ecs.MaxChunkLen / 64]uint64
-		if dirty := m.dirty.EnabledRows(c, buffer[:]); dirty.Count() == c.Len() {
-			m.rebuildAll(c)
-		} else {
-			m.rebuildMarked(c, dirty)
+		Place(m.transform.Write(c), m.shape.Read(c), m.angle.Read(c), m.dirty.EnabledRows(c, buffer[:]))
+	}
+}
+
+// place is plain Go. go generate makes Place of it, which jumps over runs of rows that are not dirty.
+//
+//simd:kernel Place
+func place(transforms []Transform, shapes []Shape, angles []Angle, dirty simd.Mask) {
+	for i := range transforms {
+		if dirty.Has(i) {
+			sin, cos := simd.SinCosOf(float32(angles[i]))
+			transforms[i].set(&shapes[i], sin, cos)
 		}
 	}
 }
 
-func (m *model) rebuildAll(c ecs.Chunk) {
-	shapes := m.shape.Read(c)
-	transforms, sin, cos := m.transform.Write(c)[:len(shapes)], m.sin[:len(shapes)], m.cos[:len(shapes)]
-	simd.SinCos(sin, cos, m.angle.Read(c))
-	for i := range shapes {
-		transforms[i].set(&shapes[i], sin[i], cos[i])
-	}
-}
-
-// rebuildMarked packs the scattered angles together, so that a kernel can take them.
-func (m *model) rebuildMarked(c ecs.Chunk, dirty simd.Mask) {
-	angles, shapes, transforms, n := m.angle.Read(c), m.shape.Read(c), m.transform.Write(c), 0
-	for row := range dirty.Rows() {
-		m.rows[n], m.sin[n] = row, float32(angles[row])
-		n++
-	}
-	simd.SinCos(m.sin[:n], m.cos[:n], m.sin[:n])
-	for i, row := range m.rows[:n] {
-		transforms[row].set(&shapes[row], m.sin[i], m.cos[i])
-	}
-}
-
-// set converts each product, so that no platform fuses it with the subtraction.
 func (t *Transform) set(shape *Shape, sin, cos float32) {
 	c, s, x, y := shape.Scale*cos, shape.Scale*sin, shape.AnchorX, shape.AnchorY
-	t.Cos, t.Sin, t.X, t.Y = c, s, float32(s*y)-float32(c*x), float32(-s*x)-float32(c*y)
+	t.Cos, t.Sin, t.X, t.Y = c, s, s*y-c*x, -s*x-c*y
 }
 
 // draw shows the first few hundred sprites, each as a needle along its own x.

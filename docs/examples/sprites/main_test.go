@@ -13,8 +13,8 @@ import (
 )
 
 func TestProgram(t *testing.T) {
-	demotest.Check(t, program(), "76c76381e99d4169", "-steps", "10")
-	demotest.Check(t, program(), "87abb08755f0fa53", "-steps", "10", "-turning", "0.1")
+	demotest.Check(t, program(), "748769048390b24f", "-steps", "10")
+	demotest.Check(t, program(), "357832c43860c3e7", "-steps", "10", "-turning", "0.1")
 	demotest.Fails(t, program(), "-turning", "-turning", "2")
 }
 

@@ -90,7 +90,7 @@ TEXT ·simdDiffuse(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $8, R3
+	MOVD $16, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
@@ -115,7 +115,7 @@ TEXT ·simdDiffuse(SB), 0, $144-40
 	VDUP R12, V0.S4
 	FMOVS 56(R0), F1
 	VDUP V1.S[0], V1.S4
-	MOVD $32, R12
+	MOVD $64, R12
 step2:
 	ADD R8, R1, R13
 	CMP R3, R13
@@ -139,29 +139,55 @@ step2:
 	FMOVQ 16(R13), F3
 	FMOVQ 16(R14), F4
 	WORD $0x4e24d463 // fadd V3, V3, V4
-	FMOVQ 0(R15), F4
-	WORD $0x4e24d442 // fadd V2, V2, V4
-	FMOVQ 16(R15), F4
-	WORD $0x4e24d463 // fadd V3, V3, V4
-	FMOVQ 0(R19), F4
-	WORD $0x4e24d442 // fadd V2, V2, V4
-	FMOVQ 16(R19), F4
-	WORD $0x4e24d463 // fadd V3, V3, V4
-	FMOVQ 0(R6), F4
-	WORD $0x6e20dc85 // fmul V5, V4, V0
-	FMOVQ 16(R6), F6
+	FMOVQ 32(R13), F4
+	FMOVQ 32(R14), F5
+	WORD $0x4e25d484 // fadd V4, V4, V5
+	FMOVQ 48(R13), F5
+	FMOVQ 48(R14), F6
+	WORD $0x4e26d4a5 // fadd V5, V5, V6
+	FMOVQ 0(R15), F6
+	WORD $0x4e26d442 // fadd V2, V2, V6
+	FMOVQ 16(R15), F6
+	WORD $0x4e26d463 // fadd V3, V3, V6
+	FMOVQ 32(R15), F6
+	WORD $0x4e26d484 // fadd V4, V4, V6
+	FMOVQ 48(R15), F6
+	WORD $0x4e26d4a5 // fadd V5, V5, V6
+	FMOVQ 0(R19), F6
+	WORD $0x4e26d442 // fadd V2, V2, V6
+	FMOVQ 16(R19), F6
+	WORD $0x4e26d463 // fadd V3, V3, V6
+	FMOVQ 32(R19), F6
+	WORD $0x4e26d484 // fadd V4, V4, V6
+	FMOVQ 48(R19), F6
+	WORD $0x4e26d4a5 // fadd V5, V5, V6
+	FMOVQ 0(R6), F6
 	WORD $0x6e20dcc7 // fmul V7, V6, V0
-	WORD $0x4ea5d442 // fsub V2, V2, V5
-	WORD $0x4ea7d463 // fsub V3, V3, V7
+	FMOVQ 16(R6), F8
+	WORD $0x6e20dd09 // fmul V9, V8, V0
+	FMOVQ 32(R6), F10
+	WORD $0x6e20dd4b // fmul V11, V10, V0
+	FMOVQ 48(R6), F12
+	WORD $0x6e20dd8d // fmul V13, V12, V0
+	WORD $0x4ea7d442 // fsub V2, V2, V7
+	WORD $0x4ea9d463 // fsub V3, V3, V9
+	WORD $0x4eabd484 // fsub V4, V4, V11
+	WORD $0x4eadd4a5 // fsub V5, V5, V13
 	WORD $0x6e22dc22 // fmul V2, V1, V2
 	WORD $0x6e23dc23 // fmul V3, V1, V3
-	WORD $0x4e22d482 // fadd V2, V4, V2
-	WORD $0x4e23d4c3 // fadd V3, V6, V3
+	WORD $0x6e24dc24 // fmul V4, V1, V4
+	WORD $0x6e25dc25 // fmul V5, V1, V5
+	WORD $0x4e22d4c2 // fadd V2, V6, V2
+	WORD $0x4e23d503 // fadd V3, V8, V3
+	WORD $0x4e24d544 // fadd V4, V10, V4
+	WORD $0x4e25d585 // fadd V5, V12, V5
 	FMOVQ F2, 0(R7)
 	FMOVQ F3, 16(R7)
+	FMOVQ F4, 32(R7)
+	FMOVQ F5, 48(R7)
 	ADD R12, R6, R6
 	ADD R12, R7, R7
-	ADD $8, R1
+	ADD $16, R1
 	CMP R2, R1
 	BLE step2
 done1:
@@ -235,132 +261,10 @@ TEXT ·simdSlow(SB), 0, $144-40
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
 	MOVD $zeros<>(SB), R3
-	MOVD $8, R4
-	SUB R4, R2, R2
-	CMP R2, R1
-	BGT done1
-	MOVD 0(R0), R5
-	MADD R4, R5, R1, R5
-	MOVD $1, R6
-	MOVD 24(R0), R7
-	MADD R6, R7, R1, R6
-	MOVD 48(R0), R7
-	MADD R4, R7, R1, R7
-	MOVD $0, R8
-	MOVD 80(R0), R9
-	CMP R8, R9
-	CSETM EQ, R8
-	MOVD 72(R0), R10
-	CMP $0, R8
-	CSEL NE, R3, R10, R3
-	MOVD $2147483647, R8
-	CMP R8, R9
-	CSETM LT, R10
-	CMP $0, R10
-	CSEL NE, R9, R8, R8
-	MOVWU R8, R8
-	VDUP R8, V0.S4
-	MOVD $1065353216, R8
-	VDUP R8, V1.S4
-	MOVD $64, R8
-step2:
-	MOVD R3, R9
-	FMOVS 0(R6), F2
-	WORD $0x2f08a442 // uxtl V2, V2
-	WORD $0x2f10a442 // uxtl V2, V2
-	FMOVS 4(R6), F3
-	WORD $0x2f08a463 // uxtl V3, V3
-	WORD $0x2f10a463 // uxtl V3, V3
-	WORD $0x6ea23404 // cmhi V4, V0, V2
-	WORD $0x6ea33405 // cmhi V5, V0, V3
-	WORD $0x6e205884 // not V4, V4
-	WORD $0x6e2058a5 // not V5, V5
-	WORD $0x4ea51c84 // orr V4, V4, V5
-	WORD $0x6eb0a884 // umaxv V4, V4
-	FMOVS F4, R16
-	CMP $0, R16
-	BNE done1
-	FMOVQ F2, 16(RSP)
-	MOVWU 0+16(RSP), R10
-	MADD R4, R9, R10, R10
-	FMOVD 0(R10), F2
-	MOVWU 4+16(RSP), R10
-	MADD R4, R9, R10, R10
-	MOVD 0(R10), R16
-	VMOV R16, V2.D[1]
-	MOVWU 8+16(RSP), R10
-	MADD R4, R9, R10, R10
-	FMOVD 0(R10), F4
-	MOVWU 12+16(RSP), R10
-	MADD R4, R9, R10, R10
-	MOVD 0(R10), R16
-	VMOV R16, V4.D[1]
-	WORD $0x4e841845 // uzp1 V5, V2, V4
-	FMOVQ F3, 16(RSP)
-	MOVWU 0+16(RSP), R10
-	MADD R4, R9, R10, R10
-	FMOVD 0(R10), F3
-	MOVWU 4+16(RSP), R10
-	MADD R4, R9, R10, R10
-	MOVD 0(R10), R16
-	VMOV R16, V3.D[1]
-	MOVWU 8+16(RSP), R10
-	MADD R4, R9, R10, R10
-	FMOVD 0(R10), F6
-	MOVWU 12+16(RSP), R10
-	MADD R4, R9, R10, R9
-	MOVD 0(R9), R16
-	VMOV R16, V6.D[1]
-	WORD $0x4e861867 // uzp1 V7, V3, V6
-	WORD $0x4e845842 // uzp2 V2, V2, V4
-	WORD $0x4e865863 // uzp2 V3, V3, V6
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F6
-	WORD $0x4e861888 // uzp1 V8, V4, V6
-	FMOVQ 32(R5), F9
-	FMOVQ 48(R5), F10
-	WORD $0x4e8a192b // uzp1 V11, V9, V10
-	WORD $0x6e28dd08 // fmul V8, V8, V8
-	WORD $0x6e2bdd6b // fmul V11, V11, V11
-	WORD $0x4e86588c // uzp2 V12, V4, V6
-	WORD $0x4e8a592d // uzp2 V13, V9, V10
-	WORD $0x6e2cdd8c // fmul V12, V12, V12
-	WORD $0x6e2dddad // fmul V13, V13, V13
-	WORD $0x4e2cd508 // fadd V8, V8, V12
-	WORD $0x4e2dd56b // fadd V11, V11, V13
-	WORD $0x6ea1f908 // fsqrt V8, V8
-	WORD $0x6ea1f96b // fsqrt V11, V11
-	WORD $0x4ea5d425 // fsub V5, V1, V5
-	WORD $0x4ea7d427 // fsub V7, V1, V7
-	WORD $0x6e28fc42 // fdiv V2, V2, V8
-	WORD $0x6e2bfc63 // fdiv V3, V3, V11
-	WORD $0x4ea2f4a2 // fmin V2, V5, V2
-	WORD $0x4ea3f4e3 // fmin V3, V7, V3
-	WORD $0x4e823845 // zip1 V5, V2, V2
-	WORD $0x4e827842 // zip2 V2, V2, V2
-	WORD $0x6e25dc84 // fmul V4, V4, V5
-	WORD $0x6e22dcc2 // fmul V2, V6, V2
-	WORD $0x4e833865 // zip1 V5, V3, V3
-	WORD $0x4e837863 // zip2 V3, V3, V3
-	WORD $0x6e25dd25 // fmul V5, V9, V5
-	WORD $0x6e23dd43 // fmul V3, V10, V3
-	FMOVQ F4, 0(R7)
-	FMOVQ F2, 16(R7)
-	FMOVQ F5, 32(R7)
-	FMOVQ F3, 48(R7)
-	ADD R8, R5, R5
-	ADD R4, R6, R6
-	ADD R8, R7, R7
-	ADD $8, R1
-	CMP R2, R1
-	BLE step2
-done1:
-	MOVD to+16(FP), R2
-	MOVD $zeros<>(SB), R3
 	MOVD $4, R4
 	SUB R4, R2, R2
 	CMP R2, R1
-	BGT done3
+	BGT done1
 	MOVD $8, R5
 	MOVD 0(R0), R6
 	MADD R5, R6, R1, R6
@@ -386,7 +290,7 @@ done1:
 	MOVD $1065353216, R9
 	VDUP R9, V1.S4
 	MOVD $32, R9
-step4:
+step2:
 	MOVD R3, R10
 	FMOVS 0(R7), F2
 	WORD $0x2f08a442 // uxtl V2, V2
@@ -396,7 +300,7 @@ step4:
 	WORD $0x6eb0a863 // umaxv V3, V3
 	FMOVS F3, R16
 	CMP $0, R16
-	BNE done3
+	BNE done1
 	FMOVQ F2, 16(RSP)
 	MOVWU 0+16(RSP), R11
 	MADD R5, R10, R11, R11
@@ -436,16 +340,16 @@ step4:
 	ADD R9, R8, R8
 	ADD $4, R1
 	CMP R2, R1
-	BLE step4
-done3:
+	BLE step2
+done1:
 	MOVD R1, ret+32(FP)
 	RET
 
-TEXT ·simdLive(SB), 0, $144-40
+TEXT ·simdLive(SB), 0, $304-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $8, R3
+	MOVD $16, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
@@ -456,182 +360,408 @@ TEXT ·simdLive(SB), 0, $144-40
 	VDUP R4, V0.S4
 	MOVD $65535, R4
 	VDUP R4, V1.S4
+	FMOVQ F1, 16(RSP)
 	MOVD $255, R4
-	VDUP R4, V2.S4
+	VDUP R4, V1.S4
 	MOVD $7, R4
-	VDUP R4, V3.S4
+	VDUP R4, V2.S4
+	FMOVQ F2, 32(RSP)
 	MOVD $1069547520, R4
-	VDUP R4, V4.S4
+	VDUP R4, V2.S4
+	FMOVQ F2, 48(RSP)
 	MOVD $1065353216, R4
-	VDUP R4, V5.S4
+	VDUP R4, V2.S4
+	FMOVQ F2, 64(RSP)
 	MOVD $256, R4
-	VDUP R4, V6.S4
+	VDUP R4, V2.S4
+	FMOVQ F2, 80(RSP)
 	MOVD $200, R4
-	VDUP R4, V7.S4
+	VDUP R4, V2.S4
+	FMOVQ F2, 96(RSP)
 	MOVD $4294967196, R4
-	VDUP R4, V8.S4
+	VDUP R4, V2.S4
+	FMOVQ F2, 112(RSP)
 	MOVBU 24(R0), R4
-	VDUP R4, V9.S4
+	VDUP R4, V2.S4
+	FMOVQ F2, 128(RSP)
 	MOVD $1092616192, R4
-	VDUP R4, V10.S4
+	VDUP R4, V2.S4
+	FMOVQ F2, 144(RSP)
 	MOVD $1119092736, R4
-	VDUP R4, V11.S4
+	VDUP R4, V2.S4
+	FMOVQ F2, 160(RSP)
 	MOVD $4294967040, R4
-	VDUP R4, V12.S4
-	MOVD $96, R4
+	VDUP R4, V2.S4
+	FMOVQ F2, 176(RSP)
+	MOVD $192, R4
 step2:
-	FMOVQ 0(R3), F13
-	FMOVQ 16(R3), F14
-	VMOV V13.B16, V15.B16
-	VMOV V14.S[2], V15.S[2]
-	VMOV V15.B16, V16.B16
-	VMOV V15.S[3], V16.S[1]
-	FMOVQ 32(R3), F15
-	VMOV V15.S[1], V16.S[3]
-	WORD $0x6f300611 // ushr#16 V17, V16
-	FMOVQ 48(R3), F18
-	FMOVQ 64(R3), F19
-	VMOV V18.B16, V20.B16
-	VMOV V19.S[2], V20.S[2]
-	VMOV V20.B16, V21.B16
-	VMOV V20.S[3], V21.S[1]
-	FMOVQ 80(R3), F20
-	VMOV V20.S[1], V21.S[3]
-	WORD $0x6f3006b6 // ushr#16 V22, V21
-	WORD $0x4ea08631 // add V17, V17, V0
-	WORD $0x4ea086d6 // add V22, V22, V0
-	WORD $0x4e211e31 // and V17, V17, V1
-	WORD $0x4e211ed6 // and V22, V22, V1
-	WORD $0x4e221e17 // and V23, V16, V2
-	WORD $0x4e221eb8 // and V24, V21, V2
-	WORD $0x4ea386f7 // add V23, V23, V3
-	WORD $0x4ea38718 // add V24, V24, V3
-	WORD $0x4e221ef7 // and V23, V23, V2
-	WORD $0x4e221f18 // and V24, V24, V2
-	VMOV V13.B16, V25.B16
-	VMOV V14.S[1], V25.S[1]
-	VMOV V25.B16, V26.B16
-	VMOV V25.S[2], V26.S[0]
-	VMOV V15.S[0], V26.S[2]
-	VMOV V15.S[3], V26.S[3]
-	VMOV V18.B16, V25.B16
-	VMOV V19.S[1], V25.S[1]
-	VMOV V25.B16, V27.B16
-	VMOV V25.S[2], V27.S[0]
-	VMOV V20.S[0], V27.S[2]
-	VMOV V20.S[3], V27.S[3]
-	WORD $0x4e24d759 // fadd V25, V26, V4
-	WORD $0x4e24d77c // fadd V28, V27, V4
-	WORD $0x4ea5d75a // fsub V26, V26, V5
-	WORD $0x4ea5d77b // fsub V27, V27, V5
-	WORD $0x4e261e10 // and V16, V16, V6
-	WORD $0x6ea68e10 // cmeq V16, V16, V6
-	WORD $0x4e261eb5 // and V21, V21, V6
-	WORD $0x6ea68eb5 // cmeq V21, V21, V6
-	WORD $0x6eb01f3a // bit V26, V25, V16
-	WORD $0x6eb51f9b // bit V27, V28, V21
-	WORD $0x6ea736f9 // cmhi V25, V23, V7
-	WORD $0x6ea7371c // cmhi V28, V24, V7
-	VMOV V14.S[0], V13.S[0]
-	VMOV V14.S[3], V13.S[3]
-	VMOV V13.B16, V14.B16
-	VMOV V13.S[1], V14.S[0]
-	VMOV V13.S[0], V14.S[1]
-	VMOV V13.S[3], V14.S[2]
-	VMOV V15.S[2], V14.S[3]
-	WORD $0x4f3855cd // shl#24 V13, V14
+	FMOVQ 0(R3), F2
+	FMOVQ 16(R3), F3
+	VMOV V2.B16, V4.B16
+	VMOV V3.S[2], V4.S[2]
+	VMOV V4.B16, V5.B16
+	VMOV V4.S[3], V5.S[1]
+	FMOVQ 32(R3), F4
+	VMOV V4.S[1], V5.S[3]
+	WORD $0x6f3004a6 // ushr#16 V6, V5
+	FMOVQ 48(R3), F7
+	FMOVQ 64(R3), F8
+	VMOV V7.B16, V9.B16
+	VMOV V8.S[2], V9.S[2]
+	VMOV V9.B16, V10.B16
+	VMOV V9.S[3], V10.S[1]
+	FMOVQ 80(R3), F9
+	VMOV V9.S[1], V10.S[3]
+	WORD $0x6f30054b // ushr#16 V11, V10
+	FMOVQ 96(R3), F12
+	FMOVQ 112(R3), F13
+	VMOV V12.B16, V14.B16
+	VMOV V13.S[2], V14.S[2]
+	VMOV V14.B16, V15.B16
+	VMOV V14.S[3], V15.S[1]
+	FMOVQ 128(R3), F14
+	VMOV V14.S[1], V15.S[3]
+	WORD $0x6f3005f0 // ushr#16 V16, V15
+	FMOVQ 144(R3), F17
+	FMOVQ 160(R3), F18
+	VMOV V17.B16, V19.B16
+	VMOV V18.S[2], V19.S[2]
+	VMOV V19.B16, V20.B16
+	VMOV V19.S[3], V20.S[1]
+	FMOVQ 176(R3), F19
+	VMOV V19.S[1], V20.S[3]
+	WORD $0x6f300695 // ushr#16 V21, V20
+	WORD $0x4ea084c6 // add V6, V6, V0
+	WORD $0x4ea0856b // add V11, V11, V0
+	WORD $0x4ea08610 // add V16, V16, V0
+	WORD $0x4ea086b5 // add V21, V21, V0
+	FMOVQ 16(RSP), F22
+	WORD $0x4e361cc6 // and V6, V6, V22
+	FMOVQ F6, 192(RSP)
+	FMOVQ 16(RSP), F6
+	WORD $0x4e261d66 // and V6, V11, V6
+	FMOVQ F6, 208(RSP)
+	FMOVQ 16(RSP), F6
+	WORD $0x4e261e06 // and V6, V16, V6
+	FMOVQ F6, 224(RSP)
+	FMOVQ 16(RSP), F6
+	WORD $0x4e261ea6 // and V6, V21, V6
+	FMOVQ F6, 240(RSP)
+	WORD $0x4e211ca6 // and V6, V5, V1
+	WORD $0x4e211d4b // and V11, V10, V1
+	WORD $0x4e211df0 // and V16, V15, V1
+	WORD $0x4e211e95 // and V21, V20, V1
+	FMOVQ 32(RSP), F22
+	WORD $0x4eb684c6 // add V6, V6, V22
+	FMOVQ 32(RSP), F22
+	WORD $0x4eb6856b // add V11, V11, V22
+	FMOVQ 32(RSP), F22
+	WORD $0x4eb68610 // add V16, V16, V22
+	FMOVQ 32(RSP), F22
+	WORD $0x4eb686b5 // add V21, V21, V22
+	WORD $0x4e211cc6 // and V6, V6, V1
+	FMOVQ F6, 256(RSP)
+	WORD $0x4e211d66 // and V6, V11, V1
+	FMOVQ F6, 272(RSP)
+	WORD $0x4e211e06 // and V6, V16, V1
+	WORD $0x4e211eab // and V11, V21, V1
+	FMOVQ F11, 288(RSP)
+	VMOV V2.B16, V11.B16
+	VMOV V3.S[1], V11.S[1]
+	VMOV V11.B16, V16.B16
+	VMOV V11.S[2], V16.S[0]
+	VMOV V4.S[0], V16.S[2]
+	VMOV V4.S[3], V16.S[3]
+	VMOV V7.B16, V11.B16
+	VMOV V8.S[1], V11.S[1]
+	VMOV V11.B16, V21.B16
+	VMOV V11.S[2], V21.S[0]
+	VMOV V9.S[0], V21.S[2]
+	VMOV V9.S[3], V21.S[3]
+	VMOV V12.B16, V11.B16
+	VMOV V13.S[1], V11.S[1]
+	VMOV V11.B16, V22.B16
+	VMOV V11.S[2], V22.S[0]
+	VMOV V14.S[0], V22.S[2]
+	VMOV V14.S[3], V22.S[3]
+	VMOV V17.B16, V11.B16
+	VMOV V18.S[1], V11.S[1]
+	VMOV V11.B16, V23.B16
+	VMOV V11.S[2], V23.S[0]
+	VMOV V19.S[0], V23.S[2]
+	VMOV V19.S[3], V23.S[3]
+	FMOVQ 48(RSP), F11
+	WORD $0x4e2bd60b // fadd V11, V16, V11
+	FMOVQ 48(RSP), F24
+	WORD $0x4e38d6b8 // fadd V24, V21, V24
+	FMOVQ 48(RSP), F25
+	WORD $0x4e39d6d9 // fadd V25, V22, V25
+	FMOVQ 48(RSP), F26
+	WORD $0x4e3ad6fa // fadd V26, V23, V26
+	FMOVQ 64(RSP), F27
+	WORD $0x4ebbd610 // fsub V16, V16, V27
+	FMOVQ 64(RSP), F27
+	WORD $0x4ebbd6b5 // fsub V21, V21, V27
+	FMOVQ 64(RSP), F27
+	WORD $0x4ebbd6d6 // fsub V22, V22, V27
+	FMOVQ 64(RSP), F27
+	WORD $0x4ebbd6f7 // fsub V23, V23, V27
+	FMOVQ 80(RSP), F27
+	WORD $0x4e3b1ca5 // and V5, V5, V27
+	FMOVQ 80(RSP), F27
+	WORD $0x6ebb8ca5 // cmeq V5, V5, V27
+	FMOVQ 80(RSP), F27
+	WORD $0x4e3b1d4a // and V10, V10, V27
+	FMOVQ 80(RSP), F27
+	WORD $0x6ebb8d4a // cmeq V10, V10, V27
+	FMOVQ 80(RSP), F27
+	WORD $0x4e3b1def // and V15, V15, V27
+	FMOVQ 80(RSP), F27
+	WORD $0x6ebb8def // cmeq V15, V15, V27
+	FMOVQ 80(RSP), F27
+	WORD $0x4e3b1e94 // and V20, V20, V27
+	FMOVQ 80(RSP), F27
+	WORD $0x6ebb8e94 // cmeq V20, V20, V27
+	WORD $0x6ea51d70 // bit V16, V11, V5
+	WORD $0x6eaa1f15 // bit V21, V24, V10
+	WORD $0x6eaf1f36 // bit V22, V25, V15
+	WORD $0x6eb41f57 // bit V23, V26, V20
+	FMOVQ 256(RSP), F11
+	FMOVQ 96(RSP), F24
+	WORD $0x6eb8356b // cmhi V11, V11, V24
+	FMOVQ 96(RSP), F24
+	FMOVQ 272(RSP), F25
+	WORD $0x6eb83738 // cmhi V24, V25, V24
+	FMOVQ 96(RSP), F25
+	WORD $0x6eb934d9 // cmhi V25, V6, V25
+	FMOVQ 288(RSP), F26
+	FMOVQ 96(RSP), F27
+	WORD $0x6ebb375a // cmhi V26, V26, V27
+	VMOV V3.S[0], V2.S[0]
+	VMOV V3.S[3], V2.S[3]
+	VMOV V2.B16, V3.B16
+	VMOV V2.S[1], V3.S[0]
+	VMOV V2.S[0], V3.S[1]
+	VMOV V2.S[3], V3.S[2]
+	VMOV V4.S[2], V3.S[3]
+	WORD $0x4f385462 // shl#24 V2, V3
+	WORD $0x4f280442 // sshr#24 V2, V2
+	VMOV V8.S[0], V7.S[0]
+	VMOV V8.S[3], V7.S[3]
+	VMOV V7.B16, V4.B16
+	VMOV V7.S[1], V4.S[0]
+	VMOV V7.S[0], V4.S[1]
+	VMOV V7.S[3], V4.S[2]
+	VMOV V9.S[2], V4.S[3]
+	WORD $0x4f385487 // shl#24 V7, V4
+	WORD $0x4f2804e7 // sshr#24 V7, V7
+	VMOV V13.S[0], V12.S[0]
+	VMOV V13.S[3], V12.S[3]
+	VMOV V12.B16, V8.B16
+	VMOV V12.S[1], V8.S[0]
+	VMOV V12.S[0], V8.S[1]
+	VMOV V12.S[3], V8.S[2]
+	VMOV V14.S[2], V8.S[3]
+	WORD $0x4f385509 // shl#24 V9, V8
+	WORD $0x4f280529 // sshr#24 V9, V9
+	VMOV V18.S[0], V17.S[0]
+	VMOV V18.S[3], V17.S[3]
+	VMOV V17.B16, V12.B16
+	VMOV V17.S[1], V12.S[0]
+	VMOV V17.S[0], V12.S[1]
+	VMOV V17.S[3], V12.S[2]
+	VMOV V19.S[2], V12.S[3]
+	WORD $0x4f38558d // shl#24 V13, V12
 	WORD $0x4f2805ad // sshr#24 V13, V13
-	VMOV V19.S[0], V18.S[0]
-	VMOV V19.S[3], V18.S[3]
-	VMOV V18.B16, V15.B16
-	VMOV V18.S[1], V15.S[0]
-	VMOV V18.S[0], V15.S[1]
-	VMOV V18.S[3], V15.S[2]
-	VMOV V20.S[2], V15.S[3]
-	WORD $0x4f3855f2 // shl#24 V18, V15
-	WORD $0x4f280652 // sshr#24 V18, V18
+	WORD $0x6ea0844e // sub V14, V2, V0
+	WORD $0x6ea084f1 // sub V17, V7, V0
+	WORD $0x6ea08532 // sub V18, V9, V0
 	WORD $0x6ea085b3 // sub V19, V13, V0
-	WORD $0x6ea08654 // sub V20, V18, V0
+	WORD $0x4f3855ce // shl#24 V14, V14
+	WORD $0x4f2805ce // sshr#24 V14, V14
+	WORD $0x4f385631 // shl#24 V17, V17
+	WORD $0x4f280631 // sshr#24 V17, V17
+	WORD $0x4f385652 // shl#24 V18, V18
+	WORD $0x4f280652 // sshr#24 V18, V18
 	WORD $0x4f385673 // shl#24 V19, V19
 	WORD $0x4f280673 // sshr#24 V19, V19
-	WORD $0x4f385694 // shl#24 V20, V20
-	WORD $0x4f280694 // sshr#24 V20, V20
-	WORD $0x4ea86673 // smax V19, V19, V8
-	WORD $0x4ea86694 // smax V20, V20, V8
-	WORD $0x4e391d3d // and V29, V9, V25
-	WORD $0x4e3c1d3e // and V30, V9, V28
-	WORD $0x6ebd86f7 // sub V23, V23, V29
-	WORD $0x6ebe8718 // sub V24, V24, V30
-	WORD $0x4e221ef7 // and V23, V23, V2
-	WORD $0x4e221f18 // and V24, V24, V2
-	WORD $0x6eb91e6d // bit V13, V19, V25
-	WORD $0x6ebc1e92 // bit V18, V20, V28
-	WORD $0x6ebae553 // fcmgt V19, V10, V26
-	WORD $0x6ebbe554 // fcmgt V20, V10, V27
-	WORD $0x6ebae579 // fcmgt V25, V11, V26
-	WORD $0x6ebbe57c // fcmgt V28, V11, V27
-	WORD $0x4e391e10 // and V16, V16, V25
-	WORD $0x4e3c1eb5 // and V21, V21, V28
-	WORD $0x4eb01e70 // orr V16, V19, V16
-	WORD $0x4eb51e93 // orr V19, V20, V21
-	WORD $0x4e301c10 // and V16, V0, V16
-	WORD $0x4e331c13 // and V19, V0, V19
-	WORD $0x4f285610 // shl#8 V16, V16
-	WORD $0x4eb01ef0 // orr V16, V23, V16
-	WORD $0x4f305631 // shl#16 V17, V17
-	WORD $0x4eb11e10 // orr V16, V16, V17
-	WORD $0x4e221dad // and V13, V13, V2
-	WORD $0x4e2c1dce // and V14, V14, V12
-	WORD $0x4eae1dad // orr V13, V13, V14
-	VMOV V16.B16, V14.B16
-	VMOV V16.S[3], V14.S[1]
-	VMOV V16.S[1], V14.S[3]
-	WORD $0x4ea009ad // rev64 V13, V13
-	VMOV V14.B16, V16.B16
-	VMOV V13.S[1], V16.S[1]
-	VMOV V14.B16, V17.B16
-	VMOV V13.S[0], V17.S[0]
-	VMOV V13.S[3], V17.S[3]
-	VMOV V13.S[2], V14.S[2]
-	VMOV V26.B16, V13.B16
-	VMOV V26.S[2], V13.S[0]
-	VMOV V26.S[0], V13.S[2]
-	VMOV V13.S[2], V16.S[2]
-	VMOV V13.S[1], V17.S[1]
-	VMOV V13.S[0], V14.S[0]
-	VMOV V13.S[3], V14.S[3]
-	WORD $0x4f28566d // shl#8 V13, V19
-	WORD $0x4ead1f0d // orr V13, V24, V13
-	WORD $0x4f3056d3 // shl#16 V19, V22
-	WORD $0x4eb31dad // orr V13, V13, V19
-	WORD $0x4e221e52 // and V18, V18, V2
-	WORD $0x4e2c1def // and V15, V15, V12
-	WORD $0x4eaf1e4f // orr V15, V18, V15
-	VMOV V13.B16, V18.B16
-	VMOV V13.S[3], V18.S[1]
-	VMOV V13.S[1], V18.S[3]
-	WORD $0x4ea009ed // rev64 V13, V15
-	VMOV V18.B16, V15.B16
-	VMOV V13.S[1], V15.S[1]
-	VMOV V18.B16, V19.B16
-	VMOV V13.S[0], V19.S[0]
-	VMOV V13.S[3], V19.S[3]
-	VMOV V13.S[2], V18.S[2]
-	VMOV V27.B16, V13.B16
-	VMOV V27.S[2], V13.S[0]
-	VMOV V27.S[0], V13.S[2]
-	VMOV V13.S[2], V15.S[2]
-	VMOV V13.S[1], V19.S[1]
-	VMOV V13.S[0], V18.S[0]
-	VMOV V13.S[3], V18.S[3]
-	FMOVQ F16, 0(R3)
-	FMOVQ F17, 16(R3)
-	FMOVQ F14, 32(R3)
-	FMOVQ F15, 48(R3)
-	FMOVQ F19, 64(R3)
-	FMOVQ F18, 80(R3)
+	FMOVQ 112(RSP), F27
+	WORD $0x4ebb65ce // smax V14, V14, V27
+	FMOVQ 112(RSP), F27
+	WORD $0x4ebb6631 // smax V17, V17, V27
+	FMOVQ 112(RSP), F27
+	WORD $0x4ebb6652 // smax V18, V18, V27
+	FMOVQ 112(RSP), F27
+	WORD $0x4ebb6673 // smax V19, V19, V27
+	FMOVQ 128(RSP), F27
+	WORD $0x4e2b1f7b // and V27, V27, V11
+	FMOVQ 128(RSP), F28
+	WORD $0x4e381f9c // and V28, V28, V24
+	FMOVQ 128(RSP), F29
+	WORD $0x4e391fbd // and V29, V29, V25
+	FMOVQ 128(RSP), F30
+	WORD $0x4e3a1fde // and V30, V30, V26
+	FMOVQ 256(RSP), F31
+	WORD $0x6ebb87fb // sub V27, V31, V27
+	FMOVQ 272(RSP), F31
+	WORD $0x6ebc87fc // sub V28, V31, V28
+	WORD $0x6ebd84c6 // sub V6, V6, V29
+	FMOVQ 288(RSP), F29
+	WORD $0x6ebe87bd // sub V29, V29, V30
+	WORD $0x4e211f7b // and V27, V27, V1
+	WORD $0x4e211f9c // and V28, V28, V1
+	WORD $0x4e211cc6 // and V6, V6, V1
+	WORD $0x4e211fbd // and V29, V29, V1
+	WORD $0x6eab1dc2 // bit V2, V14, V11
+	WORD $0x6eb81e27 // bit V7, V17, V24
+	WORD $0x6eb91e49 // bit V9, V18, V25
+	WORD $0x6eba1e6d // bit V13, V19, V26
+	FMOVQ 144(RSP), F11
+	WORD $0x6eb0e56b // fcmgt V11, V11, V16
+	FMOVQ 144(RSP), F14
+	WORD $0x6eb5e5ce // fcmgt V14, V14, V21
+	FMOVQ 144(RSP), F17
+	WORD $0x6eb6e631 // fcmgt V17, V17, V22
+	FMOVQ 144(RSP), F18
+	WORD $0x6eb7e652 // fcmgt V18, V18, V23
+	FMOVQ 160(RSP), F19
+	WORD $0x6eb0e673 // fcmgt V19, V19, V16
+	FMOVQ 160(RSP), F24
+	WORD $0x6eb5e718 // fcmgt V24, V24, V21
+	FMOVQ 160(RSP), F25
+	WORD $0x6eb6e739 // fcmgt V25, V25, V22
+	FMOVQ 160(RSP), F26
+	WORD $0x6eb7e75a // fcmgt V26, V26, V23
+	WORD $0x4e331ca5 // and V5, V5, V19
+	WORD $0x4e381d4a // and V10, V10, V24
+	WORD $0x4e391def // and V15, V15, V25
+	WORD $0x4e3a1e93 // and V19, V20, V26
+	WORD $0x4ea51d65 // orr V5, V11, V5
+	WORD $0x4eaa1dca // orr V10, V14, V10
+	WORD $0x4eaf1e2b // orr V11, V17, V15
+	WORD $0x4eb31e4e // orr V14, V18, V19
+	WORD $0x4e251c05 // and V5, V0, V5
+	WORD $0x4e2a1c0a // and V10, V0, V10
+	WORD $0x4e2b1c0b // and V11, V0, V11
+	WORD $0x4e2e1c0e // and V14, V0, V14
+	WORD $0x4f2854a5 // shl#8 V5, V5
+	WORD $0x4ea51f65 // orr V5, V27, V5
+	FMOVQ 192(RSP), F15
+	WORD $0x4f3055ef // shl#16 V15, V15
+	WORD $0x4eaf1ca5 // orr V5, V5, V15
+	WORD $0x4e211c42 // and V2, V2, V1
+	FMOVQ 176(RSP), F15
+	WORD $0x4e2f1c63 // and V3, V3, V15
+	WORD $0x4ea31c42 // orr V2, V2, V3
+	VMOV V5.B16, V3.B16
+	VMOV V5.S[3], V3.S[1]
+	VMOV V5.S[1], V3.S[3]
+	WORD $0x4ea00842 // rev64 V2, V2
+	VMOV V3.B16, V5.B16
+	VMOV V2.S[1], V5.S[1]
+	VMOV V3.B16, V15.B16
+	VMOV V2.S[0], V15.S[0]
+	VMOV V2.S[3], V15.S[3]
+	VMOV V2.S[2], V3.S[2]
+	VMOV V16.B16, V2.B16
+	VMOV V16.S[2], V2.S[0]
+	VMOV V16.S[0], V2.S[2]
+	VMOV V2.S[2], V5.S[2]
+	VMOV V2.S[1], V15.S[1]
+	VMOV V2.S[0], V3.S[0]
+	VMOV V2.S[3], V3.S[3]
+	WORD $0x4f285542 // shl#8 V2, V10
+	WORD $0x4ea21f82 // orr V2, V28, V2
+	FMOVQ 208(RSP), F10
+	WORD $0x4f30554a // shl#16 V10, V10
+	WORD $0x4eaa1c42 // orr V2, V2, V10
+	WORD $0x4e211ce7 // and V7, V7, V1
+	FMOVQ 176(RSP), F10
+	WORD $0x4e2a1c84 // and V4, V4, V10
+	WORD $0x4ea41ce4 // orr V4, V7, V4
+	VMOV V2.B16, V7.B16
+	VMOV V2.S[3], V7.S[1]
+	VMOV V2.S[1], V7.S[3]
+	WORD $0x4ea00882 // rev64 V2, V4
+	VMOV V7.B16, V4.B16
+	VMOV V2.S[1], V4.S[1]
+	VMOV V7.B16, V10.B16
+	VMOV V2.S[0], V10.S[0]
+	VMOV V2.S[3], V10.S[3]
+	VMOV V2.S[2], V7.S[2]
+	VMOV V21.B16, V2.B16
+	VMOV V21.S[2], V2.S[0]
+	VMOV V21.S[0], V2.S[2]
+	VMOV V2.S[2], V4.S[2]
+	VMOV V2.S[1], V10.S[1]
+	VMOV V2.S[0], V7.S[0]
+	VMOV V2.S[3], V7.S[3]
+	WORD $0x4f285562 // shl#8 V2, V11
+	WORD $0x4ea21cc2 // orr V2, V6, V2
+	FMOVQ 224(RSP), F6
+	WORD $0x4f3054c6 // shl#16 V6, V6
+	WORD $0x4ea61c42 // orr V2, V2, V6
+	WORD $0x4e211d26 // and V6, V9, V1
+	FMOVQ 176(RSP), F9
+	WORD $0x4e291d08 // and V8, V8, V9
+	WORD $0x4ea81cc6 // orr V6, V6, V8
+	VMOV V2.B16, V8.B16
+	VMOV V2.S[3], V8.S[1]
+	VMOV V2.S[1], V8.S[3]
+	WORD $0x4ea008c2 // rev64 V2, V6
+	VMOV V8.B16, V6.B16
+	VMOV V2.S[1], V6.S[1]
+	VMOV V8.B16, V9.B16
+	VMOV V2.S[0], V9.S[0]
+	VMOV V2.S[3], V9.S[3]
+	VMOV V2.S[2], V8.S[2]
+	VMOV V22.B16, V2.B16
+	VMOV V22.S[2], V2.S[0]
+	VMOV V22.S[0], V2.S[2]
+	VMOV V2.S[2], V6.S[2]
+	VMOV V2.S[1], V9.S[1]
+	VMOV V2.S[0], V8.S[0]
+	VMOV V2.S[3], V8.S[3]
+	WORD $0x4f2855c2 // shl#8 V2, V14
+	WORD $0x4ea21fa2 // orr V2, V29, V2
+	FMOVQ 240(RSP), F11
+	WORD $0x4f30556b // shl#16 V11, V11
+	WORD $0x4eab1c42 // orr V2, V2, V11
+	WORD $0x4e211dab // and V11, V13, V1
+	FMOVQ 176(RSP), F13
+	WORD $0x4e2d1d8c // and V12, V12, V13
+	WORD $0x4eac1d6b // orr V11, V11, V12
+	VMOV V2.B16, V12.B16
+	VMOV V2.S[3], V12.S[1]
+	VMOV V2.S[1], V12.S[3]
+	WORD $0x4ea00962 // rev64 V2, V11
+	VMOV V12.B16, V11.B16
+	VMOV V2.S[1], V11.S[1]
+	VMOV V12.B16, V13.B16
+	VMOV V2.S[0], V13.S[0]
+	VMOV V2.S[3], V13.S[3]
+	VMOV V2.S[2], V12.S[2]
+	VMOV V23.B16, V2.B16
+	VMOV V23.S[2], V2.S[0]
+	VMOV V23.S[0], V2.S[2]
+	VMOV V2.S[2], V11.S[2]
+	VMOV V2.S[1], V13.S[1]
+	VMOV V2.S[0], V12.S[0]
+	VMOV V2.S[3], V12.S[3]
+	FMOVQ F5, 0(R3)
+	FMOVQ F15, 16(R3)
+	FMOVQ F3, 32(R3)
+	FMOVQ F4, 48(R3)
+	FMOVQ F10, 64(R3)
+	FMOVQ F7, 80(R3)
+	FMOVQ F6, 96(R3)
+	FMOVQ F9, 112(R3)
+	FMOVQ F8, 128(R3)
+	FMOVQ F11, 144(R3)
+	FMOVQ F13, 160(R3)
+	FMOVQ F12, 176(R3)
 	ADD R4, R3, R3
-	ADD $8, R1
+	ADD $16, R1
 	CMP R2, R1
 	BLE step2
 done1:
@@ -808,146 +938,10 @@ TEXT ·simdSeek(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $8, R3
-	SUB R3, R2, R2
-	CMP R2, R1
-	BGT done1
-	MOVD 48(R0), R4
-	MADD R3, R4, R1, R4
-	MOVD 24(R0), R5
-	MADD R3, R5, R1, R5
-	MOVD 0(R0), R6
-	MADD R3, R6, R1, R3
-	MOVD $1092616192, R6
-	VDUP R6, V0.S4
-	MOVD $1056964608, R6
-	VDUP R6, V1.S4
-	MOVD $1084227584, R6
-	VDUP R6, V2.S4
-	MOVD $897988541, R6
-	VDUP R6, V3.S4
-	MOVD $1073741824, R6
-	VDUP R6, V4.S4
-	FMOVS 72(R0), F5
-	VDUP V5.S[0], V5.S4
-	MOVD $64, R6
-step2:
-	FMOVQ 0(R3), F6
-	FMOVQ 16(R3), F7
-	WORD $0x4e8718c8 // uzp1 V8, V6, V7
-	FMOVQ 32(R3), F9
-	FMOVQ 48(R3), F10
-	WORD $0x4e8a192b // uzp1 V11, V9, V10
-	FMOVQ 0(R5), F12
-	FMOVQ 16(R5), F13
-	WORD $0x4e8d198e // uzp1 V14, V12, V13
-	FMOVQ 32(R5), F15
-	FMOVQ 48(R5), F16
-	WORD $0x4e9019f1 // uzp1 V17, V15, V16
-	WORD $0x4eaed508 // fsub V8, V8, V14
-	WORD $0x4eb1d56b // fsub V11, V11, V17
-	WORD $0x4e8758c6 // uzp2 V6, V6, V7
-	WORD $0x4e8a5927 // uzp2 V7, V9, V10
-	WORD $0x4e8d5989 // uzp2 V9, V12, V13
-	WORD $0x4e9059ea // uzp2 V10, V15, V16
-	WORD $0x4ea9d4c6 // fsub V6, V6, V9
-	WORD $0x4eaad4e7 // fsub V7, V7, V10
-	WORD $0x6e28dd09 // fmul V9, V8, V8
-	WORD $0x6e2bdd6a // fmul V10, V11, V11
-	WORD $0x6e26dcce // fmul V14, V6, V6
-	WORD $0x6e27dcf1 // fmul V17, V7, V7
-	WORD $0x4e2ed529 // fadd V9, V9, V14
-	WORD $0x4e31d54a // fadd V10, V10, V17
-	WORD $0x6ea1f929 // fsqrt V9, V9
-	WORD $0x6ea1f94a // fsqrt V10, V10
-	WORD $0x6ea9e40e // fcmgt V14, V0, V9
-	WORD $0x6eaae411 // fcmgt V17, V0, V10
-	WORD $0x6e21dd32 // fmul V18, V9, V1
-	WORD $0x6e21dd53 // fmul V19, V10, V1
-	VMOV V2.B16, V20.B16
-	WORD $0x6eae1e54 // bit V20, V18, V14
-	VMOV V2.B16, V14.B16
-	WORD $0x6eb11e6e // bit V14, V19, V17
-	WORD $0x4e23d529 // fadd V9, V9, V3
-	WORD $0x4e23d54a // fadd V10, V10, V3
-	WORD $0x6e29fe89 // fdiv V9, V20, V9
-	WORD $0x6e2afdca // fdiv V10, V14, V10
-	WORD $0x6e29dd08 // fmul V8, V8, V9
-	WORD $0x6e2add6b // fmul V11, V11, V10
-	WORD $0x6e29dcc6 // fmul V6, V6, V9
-	WORD $0x6e2adce7 // fmul V7, V7, V10
-	FMOVQ 0(R4), F9
-	FMOVQ 16(R4), F10
-	WORD $0x4e8a192e // uzp1 V14, V9, V10
-	FMOVQ 32(R4), F17
-	FMOVQ 48(R4), F18
-	WORD $0x4e921a33 // uzp1 V19, V17, V18
-	WORD $0x4eaed508 // fsub V8, V8, V14
-	WORD $0x4eb3d56b // fsub V11, V11, V19
-	WORD $0x4e8a592e // uzp2 V14, V9, V10
-	WORD $0x4e925a33 // uzp2 V19, V17, V18
-	WORD $0x4eaed4c6 // fsub V6, V6, V14
-	WORD $0x4eb3d4e7 // fsub V7, V7, V19
-	WORD $0x6e28dd0e // fmul V14, V8, V8
-	WORD $0x6e2bdd73 // fmul V19, V11, V11
-	WORD $0x6e26dcd4 // fmul V20, V6, V6
-	WORD $0x6e27dcf5 // fmul V21, V7, V7
-	WORD $0x4e34d5ce // fadd V14, V14, V20
-	WORD $0x4e35d673 // fadd V19, V19, V21
-	WORD $0x6ea1f9ce // fsqrt V14, V14
-	WORD $0x6ea1fa73 // fsqrt V19, V19
-	WORD $0x6ea4e5d4 // fcmgt V20, V14, V4
-	WORD $0x6ea4e675 // fcmgt V21, V19, V4
-	WORD $0x6e2efc8e // fdiv V14, V4, V14
-	WORD $0x6e33fc93 // fdiv V19, V4, V19
-	WORD $0x6e2edd16 // fmul V22, V8, V14
-	WORD $0x6e33dd77 // fmul V23, V11, V19
-	WORD $0x6e2edcce // fmul V14, V6, V14
-	WORD $0x6e33dcf3 // fmul V19, V7, V19
-	WORD $0x6eb41ec8 // bit V8, V22, V20
-	WORD $0x6eb51eeb // bit V11, V23, V21
-	WORD $0x6eb41dc6 // bit V6, V14, V20
-	WORD $0x6eb51e67 // bit V7, V19, V21
-	WORD $0x4e86390e // zip1 V14, V8, V6
-	WORD $0x4e867906 // zip2 V6, V8, V6
-	WORD $0x6e25ddc8 // fmul V8, V14, V5
-	WORD $0x6e25dcc6 // fmul V6, V6, V5
-	WORD $0x4e28d528 // fadd V8, V9, V8
-	WORD $0x4e26d546 // fadd V6, V10, V6
-	WORD $0x6e25dd09 // fmul V9, V8, V5
-	WORD $0x6e25dcca // fmul V10, V6, V5
-	WORD $0x4e29d589 // fadd V9, V12, V9
-	WORD $0x4e2ad5aa // fadd V10, V13, V10
-	WORD $0x4e87396c // zip1 V12, V11, V7
-	WORD $0x4e877967 // zip2 V7, V11, V7
-	WORD $0x6e25dd8b // fmul V11, V12, V5
-	WORD $0x6e25dce7 // fmul V7, V7, V5
-	WORD $0x4e2bd62b // fadd V11, V17, V11
-	WORD $0x4e27d647 // fadd V7, V18, V7
-	WORD $0x6e25dd6c // fmul V12, V11, V5
-	WORD $0x6e25dced // fmul V13, V7, V5
-	WORD $0x4e2cd5ec // fadd V12, V15, V12
-	WORD $0x4e2dd60d // fadd V13, V16, V13
-	FMOVQ F9, 0(R5)
-	FMOVQ F10, 16(R5)
-	FMOVQ F12, 32(R5)
-	FMOVQ F13, 48(R5)
-	FMOVQ F8, 0(R4)
-	FMOVQ F6, 16(R4)
-	FMOVQ F11, 32(R4)
-	FMOVQ F7, 48(R4)
-	ADD R6, R4, R4
-	ADD R6, R5, R5
-	ADD R6, R3, R3
-	ADD $8, R1
-	CMP R2, R1
-	BLE step2
-done1:
-	MOVD to+16(FP), R2
 	MOVD $4, R3
 	SUB R3, R2, R2
 	CMP R2, R1
-	BGT done3
+	BGT done1
 	MOVD $8, R3
 	MOVD 48(R0), R4
 	MADD R3, R4, R1, R4
@@ -968,7 +962,7 @@ done1:
 	FMOVS 72(R0), F5
 	VDUP V5.S[0], V5.S4
 	MOVD $32, R6
-step4:
+step2:
 	FMOVQ 0(R3), F6
 	FMOVQ 16(R3), F7
 	WORD $0x4e8718c8 // uzp1 V8, V6, V7
@@ -1026,8 +1020,8 @@ step4:
 	ADD R6, R3, R3
 	ADD $4, R1
 	CMP R2, R1
-	BLE step4
-done3:
+	BLE step2
+done1:
 	MOVD R1, ret+32(FP)
 	RET
 
@@ -1038,7 +1032,7 @@ TEXT ·simdHeal(SB), 0, $144-40
 	MOVD $8, R3
 	SUB R3, R2, R2
 	CMP R2, R1
-	BGT done1
+	BGT done3
 	MOVD $16, R3
 	MOVD 0(R0), R4
 	MADD R3, R4, R1, R3
@@ -1058,7 +1052,7 @@ TEXT ·simdHeal(SB), 0, $144-40
 	VDUP R5, V4.S4
 	MOVD $128, R5
 	MOVD $32, R6
-step2:
+step4:
 	FMOVQ 0(R3), F5
 	FMOVQ 16(R3), F6
 	WORD $0x4e8618a7 // uzp1 V7, V5, V6
@@ -1155,13 +1149,13 @@ step2:
 	ADD R6, R4, R4
 	ADD $8, R1
 	CMP R2, R1
-	BLE step2
-done1:
+	BLE step4
+done3:
 	MOVD to+16(FP), R2
 	MOVD $4, R3
 	SUB R3, R2, R2
 	CMP R2, R1
-	BGT done3
+	BGT done5
 	MOVD $16, R4
 	MOVD 0(R0), R5
 	MADD R4, R5, R1, R5
@@ -1179,7 +1173,7 @@ done1:
 	MOVD $7, R6
 	VDUP R6, V4.S4
 	MOVD $64, R6
-step4:
+step6:
 	FMOVQ 0(R5), F5
 	FMOVQ 16(R5), F6
 	WORD $0x4e8618a7 // uzp1 V7, V5, V6
@@ -1230,8 +1224,8 @@ step4:
 	ADD R4, R3, R3
 	ADD $4, R1
 	CMP R2, R1
-	BLE step4
-done3:
+	BLE step6
+done5:
 	MOVD R1, ret+32(FP)
 	RET
 
@@ -1239,10 +1233,11 @@ TEXT ·simdProgress(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $8, R3
+	MOVD $16, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
+	MOVD $8, R3
 	MOVD 0(R0), R4
 	MADD R3, R4, R1, R3
 	MOVD $4, R4
@@ -1256,99 +1251,190 @@ TEXT ·simdProgress(SB), 0, $144-40
 	VDUP R6, V1.S4
 	MOVD $2, R6
 	VDUP R6, V2.S4
+	FMOVQ F2, 16(RSP)
 	MOVD $1045220557, R6
-	VDUP R6, V3.S4
+	VDUP R6, V2.S4
+	FMOVQ F2, 32(RSP)
 	MOVD $1036831949, R6
-	VDUP R6, V4.S4
+	VDUP R6, V2.S4
+	FMOVQ F2, 48(RSP)
 	MOVD $1050253722, R6
-	VDUP R6, V5.S4
-	FMOVS 72(R0), F6
-	VDUP V6.S[0], V6.S4
+	VDUP R6, V2.S4
+	FMOVQ F2, 64(RSP)
+	FMOVS 72(R0), F2
+	VDUP V2.S[0], V2.S4
+	FMOVQ F2, 80(RSP)
 	MOVD $2146121005, R6
-	VDUP R6, V7.S4
+	VDUP R6, V2.S4
 	MOVD $2221713035, R6
-	VDUP R6, V8.S4
+	VDUP R6, V3.S4
 	MOVD $864026624, R6
-	VDUP R6, V9.S4
+	VDUP R6, V4.S4
 	MOVD $3, R6
-	VDUP R6, V10.S4
-	MOVD $64, R6
-	MOVD $32, R7
+	VDUP R6, V5.S4
+	MOVD $128, R6
+	MOVD $64, R7
 step2:
-	FMOVQ 0(R3), F11
-	FMOVQ 16(R3), F12
-	WORD $0x4e8c196d // uzp1 V13, V11, V12
-	FMOVQ 32(R3), F14
-	FMOVQ 48(R3), F15
-	WORD $0x4e8f19d0 // uzp1 V16, V14, V15
-	WORD $0x6ea08db1 // cmeq V17, V13, V0
-	WORD $0x6ea08e12 // cmeq V18, V16, V0
-	WORD $0x6ea18db3 // cmeq V19, V13, V1
-	WORD $0x6ea18e14 // cmeq V20, V16, V1
-	WORD $0x6ea28db5 // cmeq V21, V13, V2
-	WORD $0x6ea28e16 // cmeq V22, V16, V2
-	VMOV V4.B16, V23.B16
-	WORD $0x6eb51c77 // bit V23, V3, V21
-	VMOV V4.B16, V21.B16
-	WORD $0x6eb61c75 // bit V21, V3, V22
-	WORD $0x6eb31cb7 // bit V23, V5, V19
-	WORD $0x6eb41cb5 // bit V21, V5, V20
-	FMOVQ 0(R5), F19
-	WORD $0x6eb11e77 // bit V23, V19, V17
-	FMOVQ 16(R5), F17
-	WORD $0x6eb21e35 // bit V21, V17, V18
-	WORD $0x4e8c596b // uzp2 V11, V11, V12
-	WORD $0x4e8f59cc // uzp2 V12, V14, V15
-	WORD $0x4ea1856b // add V11, V11, V1
-	WORD $0x4ea1858c // add V12, V12, V1
-	FMOVQ 0(R4), F14
-	WORD $0x6e261dce // eor V14, V14, V6
-	FMOVQ 16(R4), F15
-	WORD $0x6e261def // eor V15, V15, V6
-	WORD $0x6f3005d1 // ushr#16 V17, V14
-	WORD $0x6f3005f2 // ushr#16 V18, V15
-	WORD $0x6e311dce // eor V14, V14, V17
-	WORD $0x6e321def // eor V15, V15, V18
-	WORD $0x4ea79dce // mul V14, V14, V7
-	WORD $0x4ea79def // mul V15, V15, V7
-	WORD $0x6f3105d1 // ushr#15 V17, V14
-	WORD $0x6f3105f2 // ushr#15 V18, V15
-	WORD $0x6e311dce // eor V14, V14, V17
-	WORD $0x6e321def // eor V15, V15, V18
-	WORD $0x4ea89dce // mul V14, V14, V8
-	WORD $0x4ea89def // mul V15, V15, V8
-	WORD $0x6f3005d1 // ushr#16 V17, V14
-	WORD $0x6f3005f2 // ushr#16 V18, V15
-	WORD $0x6e311dce // eor V14, V14, V17
-	WORD $0x6e321def // eor V15, V15, V18
-	WORD $0x6f3805ce // ushr#8 V14, V14
+	FMOVQ 0(R3), F6
+	FMOVQ 16(R3), F7
+	WORD $0x4e8718c8 // uzp1 V8, V6, V7
+	FMOVQ 32(R3), F9
+	FMOVQ 48(R3), F10
+	WORD $0x4e8a192b // uzp1 V11, V9, V10
+	FMOVQ 64(R3), F12
+	FMOVQ 80(R3), F13
+	WORD $0x4e8d198e // uzp1 V14, V12, V13
+	FMOVQ 96(R3), F15
+	FMOVQ 112(R3), F16
+	WORD $0x4e9019f1 // uzp1 V17, V15, V16
+	WORD $0x6ea08d12 // cmeq V18, V8, V0
+	WORD $0x6ea08d73 // cmeq V19, V11, V0
+	WORD $0x6ea08dd4 // cmeq V20, V14, V0
+	WORD $0x6ea08e35 // cmeq V21, V17, V0
+	WORD $0x6ea18d16 // cmeq V22, V8, V1
+	WORD $0x6ea18d77 // cmeq V23, V11, V1
+	WORD $0x6ea18dd8 // cmeq V24, V14, V1
+	WORD $0x6ea18e39 // cmeq V25, V17, V1
+	FMOVQ 16(RSP), F26
+	WORD $0x6eba8d1a // cmeq V26, V8, V26
+	FMOVQ 16(RSP), F27
+	WORD $0x6ebb8d7b // cmeq V27, V11, V27
+	FMOVQ 16(RSP), F28
+	WORD $0x6ebc8ddc // cmeq V28, V14, V28
+	FMOVQ 16(RSP), F29
+	WORD $0x6ebd8e3d // cmeq V29, V17, V29
+	FMOVQ 48(RSP), F30
+	FMOVQ 32(RSP), F31
+	WORD $0x6eba1ffe // bit V30, V31, V26
+	FMOVQ 48(RSP), F26
+	FMOVQ 32(RSP), F31
+	WORD $0x6ebb1ffa // bit V26, V31, V27
+	FMOVQ 48(RSP), F27
+	FMOVQ 32(RSP), F31
+	WORD $0x6ebc1ffb // bit V27, V31, V28
+	FMOVQ 48(RSP), F28
+	FMOVQ 32(RSP), F31
+	WORD $0x6ebd1ffc // bit V28, V31, V29
+	FMOVQ 64(RSP), F29
+	WORD $0x6eb61fbe // bit V30, V29, V22
+	FMOVQ 64(RSP), F22
+	WORD $0x6eb71eda // bit V26, V22, V23
+	FMOVQ 64(RSP), F22
+	WORD $0x6eb81edb // bit V27, V22, V24
+	FMOVQ 64(RSP), F22
+	WORD $0x6eb91edc // bit V28, V22, V25
+	FMOVQ 0(R5), F22
+	WORD $0x6eb21ede // bit V30, V22, V18
+	FMOVQ 16(R5), F18
+	WORD $0x6eb31e5a // bit V26, V18, V19
+	FMOVQ 32(R5), F18
+	WORD $0x6eb41e5b // bit V27, V18, V20
+	FMOVQ 48(R5), F18
+	WORD $0x6eb51e5c // bit V28, V18, V21
+	WORD $0x4e8758c6 // uzp2 V6, V6, V7
+	WORD $0x4e8a5927 // uzp2 V7, V9, V10
+	WORD $0x4e8d5989 // uzp2 V9, V12, V13
+	WORD $0x4e9059ea // uzp2 V10, V15, V16
+	WORD $0x4ea184c6 // add V6, V6, V1
+	WORD $0x4ea184e7 // add V7, V7, V1
+	WORD $0x4ea18529 // add V9, V9, V1
+	WORD $0x4ea1854a // add V10, V10, V1
+	FMOVQ 0(R4), F12
+	FMOVQ 80(RSP), F13
+	WORD $0x6e2d1d8c // eor V12, V12, V13
+	FMOVQ 16(R4), F13
+	FMOVQ 80(RSP), F15
+	WORD $0x6e2f1dad // eor V13, V13, V15
+	FMOVQ 32(R4), F15
+	FMOVQ 80(RSP), F16
+	WORD $0x6e301def // eor V15, V15, V16
+	FMOVQ 48(R4), F16
+	FMOVQ 80(RSP), F18
+	WORD $0x6e321e10 // eor V16, V16, V18
+	WORD $0x6f300592 // ushr#16 V18, V12
+	WORD $0x6f3005b3 // ushr#16 V19, V13
+	WORD $0x6f3005f4 // ushr#16 V20, V15
+	WORD $0x6f300615 // ushr#16 V21, V16
+	WORD $0x6e321d8c // eor V12, V12, V18
+	WORD $0x6e331dad // eor V13, V13, V19
+	WORD $0x6e341def // eor V15, V15, V20
+	WORD $0x6e351e10 // eor V16, V16, V21
+	WORD $0x4ea29d8c // mul V12, V12, V2
+	WORD $0x4ea29dad // mul V13, V13, V2
+	WORD $0x4ea29def // mul V15, V15, V2
+	WORD $0x4ea29e10 // mul V16, V16, V2
+	WORD $0x6f310592 // ushr#15 V18, V12
+	WORD $0x6f3105b3 // ushr#15 V19, V13
+	WORD $0x6f3105f4 // ushr#15 V20, V15
+	WORD $0x6f310615 // ushr#15 V21, V16
+	WORD $0x6e321d8c // eor V12, V12, V18
+	WORD $0x6e331dad // eor V13, V13, V19
+	WORD $0x6e341def // eor V15, V15, V20
+	WORD $0x6e351e10 // eor V16, V16, V21
+	WORD $0x4ea39d8c // mul V12, V12, V3
+	WORD $0x4ea39dad // mul V13, V13, V3
+	WORD $0x4ea39def // mul V15, V15, V3
+	WORD $0x4ea39e10 // mul V16, V16, V3
+	WORD $0x6f300592 // ushr#16 V18, V12
+	WORD $0x6f3005b3 // ushr#16 V19, V13
+	WORD $0x6f3005f4 // ushr#16 V20, V15
+	WORD $0x6f300615 // ushr#16 V21, V16
+	WORD $0x6e321d8c // eor V12, V12, V18
+	WORD $0x6e331dad // eor V13, V13, V19
+	WORD $0x6e341def // eor V15, V15, V20
+	WORD $0x6e351e10 // eor V16, V16, V21
+	WORD $0x6f38058c // ushr#8 V12, V12
+	WORD $0x6f3805ad // ushr#8 V13, V13
 	WORD $0x6f3805ef // ushr#8 V15, V15
-	WORD $0x4e21d9ce // scvtf V14, V14
+	WORD $0x6f380610 // ushr#8 V16, V16
+	WORD $0x4e21d98c // scvtf V12, V12
+	WORD $0x4e21d9ad // scvtf V13, V13
 	WORD $0x4e21d9ef // scvtf V15, V15
-	WORD $0x6e29ddce // fmul V14, V14, V9
-	WORD $0x6e29ddef // fmul V15, V15, V9
-	WORD $0x6eaee6ee // fcmgt V14, V23, V14
-	WORD $0x6eafe6af // fcmgt V15, V21, V15
-	WORD $0x4ea185b1 // add V17, V13, V1
-	WORD $0x4ea18612 // add V18, V16, V1
-	WORD $0x4e2a1e31 // and V17, V17, V10
-	WORD $0x4e2a1e52 // and V18, V18, V10
-	WORD $0x6eae1e2d // bit V13, V17, V14
-	WORD $0x6eaf1e50 // bit V16, V18, V15
-	WORD $0x6eae1c0b // bit V11, V0, V14
-	WORD $0x6eaf1c0c // bit V12, V0, V15
-	WORD $0x4e8b39ae // zip1 V14, V13, V11
-	WORD $0x4e8b79ab // zip2 V11, V13, V11
-	WORD $0x4e8c3a0d // zip1 V13, V16, V12
-	WORD $0x4e8c7a0c // zip2 V12, V16, V12
-	FMOVQ F14, 0(R3)
-	FMOVQ F11, 16(R3)
-	FMOVQ F13, 32(R3)
-	FMOVQ F12, 48(R3)
+	WORD $0x4e21da10 // scvtf V16, V16
+	WORD $0x6e24dd8c // fmul V12, V12, V4
+	WORD $0x6e24ddad // fmul V13, V13, V4
+	WORD $0x6e24ddef // fmul V15, V15, V4
+	WORD $0x6e24de10 // fmul V16, V16, V4
+	WORD $0x6eace7cc // fcmgt V12, V30, V12
+	WORD $0x6eade74d // fcmgt V13, V26, V13
+	WORD $0x6eafe76f // fcmgt V15, V27, V15
+	WORD $0x6eb0e790 // fcmgt V16, V28, V16
+	WORD $0x4ea18512 // add V18, V8, V1
+	WORD $0x4ea18573 // add V19, V11, V1
+	WORD $0x4ea185d4 // add V20, V14, V1
+	WORD $0x4ea18635 // add V21, V17, V1
+	WORD $0x4e251e52 // and V18, V18, V5
+	WORD $0x4e251e73 // and V19, V19, V5
+	WORD $0x4e251e94 // and V20, V20, V5
+	WORD $0x4e251eb5 // and V21, V21, V5
+	WORD $0x6eac1e48 // bit V8, V18, V12
+	WORD $0x6ead1e6b // bit V11, V19, V13
+	WORD $0x6eaf1e8e // bit V14, V20, V15
+	WORD $0x6eb01eb1 // bit V17, V21, V16
+	WORD $0x6eac1c06 // bit V6, V0, V12
+	WORD $0x6ead1c07 // bit V7, V0, V13
+	WORD $0x6eaf1c09 // bit V9, V0, V15
+	WORD $0x6eb01c0a // bit V10, V0, V16
+	WORD $0x4e86390c // zip1 V12, V8, V6
+	WORD $0x4e867906 // zip2 V6, V8, V6
+	WORD $0x4e873968 // zip1 V8, V11, V7
+	WORD $0x4e877967 // zip2 V7, V11, V7
+	WORD $0x4e8939cb // zip1 V11, V14, V9
+	WORD $0x4e8979c9 // zip2 V9, V14, V9
+	WORD $0x4e8a3a2d // zip1 V13, V17, V10
+	WORD $0x4e8a7a2a // zip2 V10, V17, V10
+	FMOVQ F12, 0(R3)
+	FMOVQ F6, 16(R3)
+	FMOVQ F8, 32(R3)
+	FMOVQ F7, 48(R3)
+	FMOVQ F11, 64(R3)
+	FMOVQ F9, 80(R3)
+	FMOVQ F13, 96(R3)
+	FMOVQ F10, 112(R3)
 	ADD R6, R3, R3
 	ADD R7, R5, R5
 	ADD R7, R4, R4
-	ADD $8, R1
+	ADD $16, R1
 	CMP R2, R1
 	BLE step2
 done1:
@@ -1438,7 +1524,7 @@ TEXT ·simdSpin(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $8, R3
+	MOVD $4, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
@@ -1452,203 +1538,9 @@ TEXT ·simdSpin(SB), 0, $144-40
 	VDUP V0.S[0], V0.S4
 	MOVD $1065353216, R5
 	VDUP R5, V1.S4
-	MOVD $128, R5
-	MOVD $96, R6
-step2:
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	VMOV V2.B16, V4.B16
-	VMOV V3.S[2], V4.S[2]
-	VMOV V4.B16, V5.B16
-	VMOV V4.S[3], V5.S[1]
-	FMOVQ 32(R4), F4
-	VMOV V4.S[1], V5.S[3]
-	FMOVQ 48(R4), F6
-	FMOVQ 64(R4), F7
-	VMOV V6.B16, V8.B16
-	VMOV V7.S[2], V8.S[2]
-	VMOV V8.B16, V9.B16
-	VMOV V8.S[3], V9.S[1]
-	FMOVQ 80(R4), F8
-	VMOV V8.S[1], V9.S[3]
-	WORD $0x6e20dca5 // fmul V5, V5, V0
-	WORD $0x6e20dd29 // fmul V9, V9, V0
-	VMOV V2.B16, V10.B16
-	VMOV V3.S[0], V10.S[0]
-	VMOV V3.S[3], V10.S[3]
-	VMOV V10.B16, V11.B16
-	VMOV V10.S[1], V11.S[0]
-	VMOV V10.S[0], V11.S[1]
-	VMOV V10.S[3], V11.S[2]
-	VMOV V4.S[2], V11.S[3]
-	VMOV V6.B16, V10.B16
-	VMOV V7.S[0], V10.S[0]
-	VMOV V7.S[3], V10.S[3]
-	VMOV V10.B16, V12.B16
-	VMOV V10.S[1], V12.S[0]
-	VMOV V10.S[0], V12.S[1]
-	VMOV V10.S[3], V12.S[2]
-	VMOV V8.S[2], V12.S[3]
-	WORD $0x6e20dd6a // fmul V10, V11, V0
-	WORD $0x6e20dd8b // fmul V11, V12, V0
-	VMOV V3.S[1], V2.S[1]
-	VMOV V2.B16, V3.B16
-	VMOV V2.S[2], V3.S[0]
-	VMOV V4.S[0], V3.S[2]
-	VMOV V4.S[3], V3.S[3]
-	VMOV V7.S[1], V6.S[1]
-	VMOV V6.B16, V2.B16
-	VMOV V6.S[2], V2.S[0]
-	VMOV V8.S[0], V2.S[2]
-	VMOV V8.S[3], V2.S[3]
-	WORD $0x6e20dc63 // fmul V3, V3, V0
-	WORD $0x6e20dc42 // fmul V2, V2, V0
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F6
-	WORD $0x4e865887 // uzp2 V7, V4, V6
-	FMOVQ 32(R3), F8
-	FMOVQ 48(R3), F12
-	WORD $0x4e8c590d // uzp2 V13, V8, V12
-	WORD $0x4e8d58ee // uzp2 V14, V7, V13
-	FMOVQ 64(R3), F15
-	FMOVQ 80(R3), F16
-	WORD $0x4e9059f1 // uzp2 V17, V15, V16
-	FMOVQ 96(R3), F18
-	FMOVQ 112(R3), F19
-	WORD $0x4e935a54 // uzp2 V20, V18, V19
-	WORD $0x4e945a35 // uzp2 V21, V17, V20
-	WORD $0x6e2edcb6 // fmul V22, V5, V14
-	WORD $0x6e35dd37 // fmul V23, V9, V21
-	WORD $0x4e861884 // uzp1 V4, V4, V6
-	WORD $0x4e8c1906 // uzp1 V6, V8, V12
-	WORD $0x4e861888 // uzp1 V8, V4, V6
-	WORD $0x4e9019ec // uzp1 V12, V15, V16
-	WORD $0x4e931a4f // uzp1 V15, V18, V19
-	WORD $0x4e8f1990 // uzp1 V16, V12, V15
-	WORD $0x4e36d512 // fadd V18, V8, V22
-	WORD $0x4e37d613 // fadd V19, V16, V23
-	WORD $0x4e865884 // uzp2 V4, V4, V6
-	WORD $0x4e8f5986 // uzp2 V6, V12, V15
-	WORD $0x6e24dd4c // fmul V12, V10, V4
-	WORD $0x6e26dd6f // fmul V15, V11, V6
-	WORD $0x4e2cd64c // fadd V12, V18, V12
-	WORD $0x4e2fd66f // fadd V15, V19, V15
-	WORD $0x4e8d18e7 // uzp1 V7, V7, V13
-	WORD $0x4e941a2d // uzp1 V13, V17, V20
-	WORD $0x6e27dc71 // fmul V17, V3, V7
-	WORD $0x6e2ddc52 // fmul V18, V2, V13
-	WORD $0x4eb1d58c // fsub V12, V12, V17
-	WORD $0x4eb2d5ef // fsub V15, V15, V18
-	WORD $0x6e2edd51 // fmul V17, V10, V14
-	WORD $0x6e35dd72 // fmul V18, V11, V21
-	WORD $0x4e31d4f1 // fadd V17, V7, V17
-	WORD $0x4e32d5b2 // fadd V18, V13, V18
-	WORD $0x6e28dc73 // fmul V19, V3, V8
-	WORD $0x6e30dc54 // fmul V20, V2, V16
-	WORD $0x4e33d631 // fadd V17, V17, V19
-	WORD $0x4e34d652 // fadd V18, V18, V20
-	WORD $0x6e24dcb3 // fmul V19, V5, V4
-	WORD $0x6e26dd34 // fmul V20, V9, V6
-	WORD $0x4eb3d631 // fsub V17, V17, V19
-	WORD $0x4eb4d652 // fsub V18, V18, V20
-	WORD $0x6e2edc73 // fmul V19, V3, V14
-	WORD $0x6e35dc54 // fmul V20, V2, V21
-	WORD $0x4e33d493 // fadd V19, V4, V19
-	WORD $0x4e34d4d4 // fadd V20, V6, V20
-	WORD $0x6e27dcb6 // fmul V22, V5, V7
-	WORD $0x6e2ddd37 // fmul V23, V9, V13
-	WORD $0x4e36d673 // fadd V19, V19, V22
-	WORD $0x4e37d694 // fadd V20, V20, V23
-	WORD $0x6e28dd56 // fmul V22, V10, V8
-	WORD $0x6e30dd77 // fmul V23, V11, V16
-	WORD $0x4eb6d673 // fsub V19, V19, V22
-	WORD $0x4eb7d694 // fsub V20, V20, V23
-	WORD $0x6e28dca5 // fmul V5, V5, V8
-	WORD $0x6e30dd28 // fmul V8, V9, V16
-	WORD $0x4ea5d5c5 // fsub V5, V14, V5
-	WORD $0x4ea8d6a8 // fsub V8, V21, V8
-	WORD $0x6e27dd47 // fmul V7, V10, V7
-	WORD $0x6e2ddd69 // fmul V9, V11, V13
-	WORD $0x4ea7d4a5 // fsub V5, V5, V7
-	WORD $0x4ea9d507 // fsub V7, V8, V9
-	WORD $0x6e24dc63 // fmul V3, V3, V4
-	WORD $0x6e26dc42 // fmul V2, V2, V6
-	WORD $0x4ea3d4a3 // fsub V3, V5, V3
-	WORD $0x4ea2d4e2 // fsub V2, V7, V2
-	WORD $0x6e2cdd84 // fmul V4, V12, V12
-	WORD $0x6e2fdde5 // fmul V5, V15, V15
-	WORD $0x6e31de26 // fmul V6, V17, V17
-	WORD $0x6e32de47 // fmul V7, V18, V18
-	WORD $0x4e26d484 // fadd V4, V4, V6
-	WORD $0x4e27d4a5 // fadd V5, V5, V7
-	WORD $0x6e33de66 // fmul V6, V19, V19
-	WORD $0x6e34de87 // fmul V7, V20, V20
-	WORD $0x4e26d484 // fadd V4, V4, V6
-	WORD $0x4e27d4a5 // fadd V5, V5, V7
-	WORD $0x6e23dc66 // fmul V6, V3, V3
-	WORD $0x6e22dc47 // fmul V7, V2, V2
-	WORD $0x4e26d484 // fadd V4, V4, V6
-	WORD $0x4e27d4a5 // fadd V5, V5, V7
-	WORD $0x6ea1f884 // fsqrt V4, V4
-	WORD $0x6ea1f8a5 // fsqrt V5, V5
-	WORD $0x6e24fc24 // fdiv V4, V1, V4
-	WORD $0x6e25fc25 // fdiv V5, V1, V5
-	WORD $0x6e24dd86 // fmul V6, V12, V4
-	WORD $0x6e25dde7 // fmul V7, V15, V5
-	WORD $0x6e24de28 // fmul V8, V17, V4
-	WORD $0x6e25de49 // fmul V9, V18, V5
-	WORD $0x6e24de6a // fmul V10, V19, V4
-	WORD $0x6e25de8b // fmul V11, V20, V5
-	WORD $0x6e24dc63 // fmul V3, V3, V4
-	WORD $0x6e25dc42 // fmul V2, V2, V5
-	WORD $0x4e8a38c4 // zip1 V4, V6, V10
-	WORD $0x4e8a78c5 // zip2 V5, V6, V10
-	WORD $0x4e833906 // zip1 V6, V8, V3
-	WORD $0x4e837903 // zip2 V3, V8, V3
-	WORD $0x4e863888 // zip1 V8, V4, V6
-	WORD $0x4e867884 // zip2 V4, V4, V6
-	WORD $0x4e8338a6 // zip1 V6, V5, V3
-	WORD $0x4e8378a3 // zip2 V3, V5, V3
-	WORD $0x4e8b38e5 // zip1 V5, V7, V11
-	WORD $0x4e8b78e7 // zip2 V7, V7, V11
-	WORD $0x4e82392a // zip1 V10, V9, V2
-	WORD $0x4e827922 // zip2 V2, V9, V2
-	WORD $0x4e8a38a9 // zip1 V9, V5, V10
-	WORD $0x4e8a78a5 // zip2 V5, V5, V10
-	WORD $0x4e8238ea // zip1 V10, V7, V2
-	WORD $0x4e8278e2 // zip2 V2, V7, V2
-	FMOVQ F8, 0(R3)
-	FMOVQ F4, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F3, 48(R3)
-	FMOVQ F9, 64(R3)
-	FMOVQ F5, 80(R3)
-	FMOVQ F10, 96(R3)
-	FMOVQ F2, 112(R3)
-	ADD R5, R3, R3
-	ADD R6, R4, R4
-	ADD $8, R1
-	CMP R2, R1
-	BLE step2
-done1:
-	MOVD to+16(FP), R2
-	MOVD $4, R3
-	SUB R3, R2, R2
-	CMP R2, R1
-	BGT done3
-	MOVD $16, R3
-	MOVD 0(R0), R4
-	MADD R3, R4, R1, R3
-	MOVD $12, R4
-	MOVD 24(R0), R5
-	MADD R4, R5, R1, R4
-	FMOVS 48(R0), F0
-	VDUP V0.S[0], V0.S4
-	MOVD $1065353216, R5
-	VDUP R5, V1.S4
 	MOVD $64, R5
 	MOVD $48, R6
-step4:
+step2:
 	FMOVQ 0(R4), F2
 	FMOVQ 16(R4), F3
 	VMOV V2.B16, V4.B16
@@ -1738,8 +1630,8 @@ step4:
 	ADD R6, R4, R4
 	ADD $4, R1
 	CMP R2, R1
-	BLE step4
-done3:
+	BLE step2
+done1:
 	MOVD R1, ret+32(FP)
 	RET
 
@@ -1747,7 +1639,7 @@ TEXT ·simdOrbit(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $2, R3
+	MOVD $8, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
@@ -1761,8 +1653,191 @@ TEXT ·simdOrbit(SB), 0, $144-40
 	FMOVD 48(R0), F1
 	VDUP V1.D[0], V1.D2
 	WORD $0x6ee0f822 // fneg V2, V1
-	MOVD $48, R5
+	MOVD $192, R5
 step2:
+	FMOVQ 0(R4), F3
+	FMOVQ 16(R4), F4
+	VMOV V3.B16, V5.B16
+	VMOV V4.D[1], V5.D[1]
+	FMOVQ 48(R4), F6
+	FMOVQ 64(R4), F7
+	VMOV V6.B16, V8.B16
+	VMOV V7.D[1], V8.D[1]
+	FMOVQ 96(R4), F9
+	FMOVQ 112(R4), F10
+	VMOV V9.B16, V11.B16
+	VMOV V10.D[1], V11.D[1]
+	FMOVQ 144(R4), F12
+	FMOVQ 160(R4), F13
+	VMOV V12.B16, V14.B16
+	VMOV V13.D[1], V14.D[1]
+	WORD $0x6e65dca5 // fmul V5, V5, V5
+	WORD $0x6e68dd08 // fmul V8, V8, V8
+	WORD $0x6e6bdd6b // fmul V11, V11, V11
+	WORD $0x6e6eddce // fmul V14, V14, V14
+	FMOVQ 32(R4), F15
+	WORD $0x6e0f4070 // ext V16, V3, V15
+	FMOVQ 80(R4), F17
+	WORD $0x6e1140d2 // ext V18, V6, V17
+	FMOVQ 128(R4), F19
+	WORD $0x6e134134 // ext V20, V9, V19
+	FMOVQ 176(R4), F21
+	WORD $0x6e154196 // ext V22, V12, V21
+	WORD $0x6e70de10 // fmul V16, V16, V16
+	WORD $0x6e72de52 // fmul V18, V18, V18
+	WORD $0x6e74de94 // fmul V20, V20, V20
+	WORD $0x6e76ded6 // fmul V22, V22, V22
+	WORD $0x4e70d4a5 // fadd V5, V5, V16
+	WORD $0x4e72d508 // fadd V8, V8, V18
+	WORD $0x4e74d56b // fadd V11, V11, V20
+	WORD $0x4e76d5ce // fadd V14, V14, V22
+	VMOV V4.B16, V16.B16
+	VMOV V15.D[1], V16.D[1]
+	VMOV V7.B16, V18.B16
+	VMOV V17.D[1], V18.D[1]
+	VMOV V10.B16, V20.B16
+	VMOV V19.D[1], V20.D[1]
+	VMOV V13.B16, V22.B16
+	VMOV V21.D[1], V22.D[1]
+	WORD $0x6e70de10 // fmul V16, V16, V16
+	WORD $0x6e72de52 // fmul V18, V18, V18
+	WORD $0x6e74de94 // fmul V20, V20, V20
+	WORD $0x6e76ded6 // fmul V22, V22, V22
+	WORD $0x4e70d4a5 // fadd V5, V5, V16
+	WORD $0x4e72d508 // fadd V8, V8, V18
+	WORD $0x4e74d56b // fadd V11, V11, V20
+	WORD $0x4e76d5ce // fadd V14, V14, V22
+	WORD $0x4e60d4a5 // fadd V5, V5, V0
+	WORD $0x4e60d508 // fadd V8, V8, V0
+	WORD $0x4e60d56b // fadd V11, V11, V0
+	WORD $0x4e60d5ce // fadd V14, V14, V0
+	WORD $0x6ee1f8b0 // fsqrt V16, V5
+	WORD $0x6ee1f912 // fsqrt V18, V8
+	WORD $0x6ee1f974 // fsqrt V20, V11
+	WORD $0x6ee1f9d6 // fsqrt V22, V14
+	WORD $0x6e70dca5 // fmul V5, V5, V16
+	WORD $0x6e72dd08 // fmul V8, V8, V18
+	WORD $0x6e74dd6b // fmul V11, V11, V20
+	WORD $0x6e76ddce // fmul V14, V14, V22
+	WORD $0x6e65fc45 // fdiv V5, V2, V5
+	WORD $0x6e68fc48 // fdiv V8, V2, V8
+	WORD $0x6e6bfc4b // fdiv V11, V2, V11
+	WORD $0x6e6efc4e // fdiv V14, V2, V14
+	WORD $0x4ec538b0 // zip1 V16, V5, V5
+	WORD $0x4ec578b2 // zip2 V18, V5, V5
+	WORD $0x6e70dc70 // fmul V16, V3, V16
+	WORD $0x6e65dc85 // fmul V5, V4, V5
+	WORD $0x6e72ddf2 // fmul V18, V15, V18
+	FMOVQ 0(R3), F20
+	WORD $0x4e70d690 // fadd V16, V20, V16
+	FMOVQ 16(R3), F20
+	WORD $0x4e65d685 // fadd V5, V20, V5
+	FMOVQ 32(R3), F20
+	WORD $0x4e72d692 // fadd V18, V20, V18
+	WORD $0x6e61de14 // fmul V20, V16, V1
+	WORD $0x6e61dcb6 // fmul V22, V5, V1
+	WORD $0x6e61de57 // fmul V23, V18, V1
+	WORD $0x4e74d463 // fadd V3, V3, V20
+	WORD $0x4e76d484 // fadd V4, V4, V22
+	WORD $0x4e77d5ef // fadd V15, V15, V23
+	WORD $0x4ec83914 // zip1 V20, V8, V8
+	WORD $0x4ec87916 // zip2 V22, V8, V8
+	WORD $0x6e74dcd4 // fmul V20, V6, V20
+	WORD $0x6e68dce8 // fmul V8, V7, V8
+	WORD $0x6e76de36 // fmul V22, V17, V22
+	FMOVQ 48(R3), F23
+	WORD $0x4e74d6f4 // fadd V20, V23, V20
+	FMOVQ 64(R3), F23
+	WORD $0x4e68d6e8 // fadd V8, V23, V8
+	FMOVQ 80(R3), F23
+	WORD $0x4e76d6f6 // fadd V22, V23, V22
+	WORD $0x6e61de97 // fmul V23, V20, V1
+	WORD $0x6e61dd18 // fmul V24, V8, V1
+	WORD $0x6e61ded9 // fmul V25, V22, V1
+	WORD $0x4e77d4c6 // fadd V6, V6, V23
+	WORD $0x4e78d4e7 // fadd V7, V7, V24
+	WORD $0x4e79d631 // fadd V17, V17, V25
+	WORD $0x4ecb3977 // zip1 V23, V11, V11
+	WORD $0x4ecb7978 // zip2 V24, V11, V11
+	WORD $0x6e77dd37 // fmul V23, V9, V23
+	WORD $0x6e6bdd4b // fmul V11, V10, V11
+	WORD $0x6e78de78 // fmul V24, V19, V24
+	FMOVQ 96(R3), F25
+	WORD $0x4e77d737 // fadd V23, V25, V23
+	FMOVQ 112(R3), F25
+	WORD $0x4e6bd72b // fadd V11, V25, V11
+	FMOVQ 128(R3), F25
+	WORD $0x4e78d738 // fadd V24, V25, V24
+	WORD $0x6e61def9 // fmul V25, V23, V1
+	WORD $0x6e61dd7a // fmul V26, V11, V1
+	WORD $0x6e61df1b // fmul V27, V24, V1
+	WORD $0x4e79d529 // fadd V9, V9, V25
+	WORD $0x4e7ad54a // fadd V10, V10, V26
+	WORD $0x4e7bd673 // fadd V19, V19, V27
+	WORD $0x4ece39d9 // zip1 V25, V14, V14
+	WORD $0x4ece79da // zip2 V26, V14, V14
+	WORD $0x6e79dd99 // fmul V25, V12, V25
+	WORD $0x6e6eddae // fmul V14, V13, V14
+	WORD $0x6e7adeba // fmul V26, V21, V26
+	FMOVQ 144(R3), F27
+	WORD $0x4e79d779 // fadd V25, V27, V25
+	FMOVQ 160(R3), F27
+	WORD $0x4e6ed76e // fadd V14, V27, V14
+	FMOVQ 176(R3), F27
+	WORD $0x4e7ad77a // fadd V26, V27, V26
+	WORD $0x6e61df3b // fmul V27, V25, V1
+	WORD $0x6e61dddc // fmul V28, V14, V1
+	WORD $0x6e61df5d // fmul V29, V26, V1
+	WORD $0x4e7bd58c // fadd V12, V12, V27
+	WORD $0x4e7cd5ad // fadd V13, V13, V28
+	WORD $0x4e7dd6b5 // fadd V21, V21, V29
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVQ F15, 32(R4)
+	FMOVQ F6, 48(R4)
+	FMOVQ F7, 64(R4)
+	FMOVQ F17, 80(R4)
+	FMOVQ F9, 96(R4)
+	FMOVQ F10, 112(R4)
+	FMOVQ F19, 128(R4)
+	FMOVQ F12, 144(R4)
+	FMOVQ F13, 160(R4)
+	FMOVQ F21, 176(R4)
+	FMOVQ F16, 0(R3)
+	FMOVQ F5, 16(R3)
+	FMOVQ F18, 32(R3)
+	FMOVQ F20, 48(R3)
+	FMOVQ F8, 64(R3)
+	FMOVQ F22, 80(R3)
+	FMOVQ F23, 96(R3)
+	FMOVQ F11, 112(R3)
+	FMOVQ F24, 128(R3)
+	FMOVQ F25, 144(R3)
+	FMOVQ F14, 160(R3)
+	FMOVQ F26, 176(R3)
+	ADD R5, R4, R4
+	ADD R5, R3, R3
+	ADD $8, R1
+	CMP R2, R1
+	BLE step2
+done1:
+	MOVD to+16(FP), R2
+	MOVD $2, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done3
+	MOVD $24, R3
+	MOVD 0(R0), R4
+	MADD R3, R4, R1, R4
+	MOVD 24(R0), R5
+	MADD R3, R5, R1, R3
+	MOVD $4576918229304087675, R5
+	VDUP R5, V0.D2
+	FMOVD 48(R0), F1
+	VDUP V1.D[0], V1.D2
+	WORD $0x6ee0f822 // fneg V2, V1
+	MOVD $48, R5
+step4:
 	FMOVQ 0(R4), F3
 	FMOVQ 16(R4), F4
 	VMOV V3.B16, V5.B16
@@ -1807,9 +1882,9 @@ step2:
 	ADD R5, R3, R3
 	ADD $2, R1
 	CMP R2, R1
-	BLE step2
-done1:
+	BLE step4
+done3:
 	MOVD R1, ret+32(FP)
 	RET
 
-GLOBL zeros<>(SB), NOPTR, $64
+GLOBL zeros<>(SB), NOPTR, $32

@@ -16,6 +16,7 @@ import (
 	"github.com/basalt/basalt/internal/simdgen/assembly"
 	"github.com/basalt/basalt/internal/simdgen/num"
 	"github.com/basalt/basalt/internal/simdgen/ssa"
+	"github.com/basalt/basalt/internal/simdgen/x86"
 )
 
 // kernel describes a routine for each kind of lane.
@@ -60,7 +61,7 @@ func main() {
 			s := &step{ssa.NewBuilder(), kind, strings.Split(k.Params, ", ")}
 			k.build(s)
 			routines = append(routines, assembly.Routine{Name: k.Symbol(kind), Step: s.Finish(), Copies: func(lanes int) []int {
-				if lanes == 16 && !slices.Contains(gainFromAVX512, k.Name) {
+				if lanes == x86.AVX512 && slices.Contains(noGainFromAVX512, k.Name) {
 					return nil
 				}
 				return k.copies(lanes, kind.Size())
@@ -75,9 +76,8 @@ func main() {
 	}
 }
 
-// gainFromAVX512 lists the kernels that measured faster with it. The others run their AVX2 code.
-var gainFromAVX512 = strings.Fields(`Integrate Scale AddWords Add Sub Mul MulAdd MulSub AddConst Clamp Accelerate Wrap Bounce
-	Length2 Length3 Rescale2 Rescale3 Sum Min Max Bounds Less LessEqual Select1 Select2 Select3 Select4 Select6 Select8`)
+// noGainFromAVX512 lists the kernels that measured no faster with it. They run their AVX2 code.
+var noGainFromAVX512 = []string{"Length2", "Sum"}
 
 func writeGo(name string) error {
 	source := bytes.NewBufferString(header)

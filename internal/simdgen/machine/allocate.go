@@ -26,20 +26,28 @@ type interval struct {
 	place      int // in its class
 }
 
-// Finish returns the program's lines, and how many slots they use. It is cramped if vectors
-// that change in a loop had to be spilled.
+// Finish returns the program's lines, and how many slots they use. It is cramped if much
+// of its time goes on spills.
 func (p *Program) Finish(t Target) (lines []string, slots int, cramped bool) {
 	code := untie(foldLoads(sinkLoads(withoutDead(p.current.code))))
 	coalesce(code)
 	for {
 		intervals := intervalsOf(code)
 		if slots, spilled := scan(t, intervals); !spilled {
-			return render(t, code, intervals), slots, slices.ContainsFunc(code, func(in *Instr) bool {
-				return in.out != nil && in.out.spilled && in.out.Class == Vector && in.block.depth > 0
-			})
+			return render(t, code, intervals), slots, isCramped(code)
 		}
 		code = p.withSpills(code)
 	}
+}
+
+func isCramped(code []*Instr) bool {
+	var all, spills float64
+	for _, in := range code {
+		if all += in.block.weight; in.copies && in.out.spilled {
+			spills += in.block.weight
+		}
+	}
+	return spills > all/24
 }
 
 func intervalsOf(code []*Instr) map[*Reg]*interval {

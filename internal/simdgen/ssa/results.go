@@ -27,6 +27,7 @@ func (b *Builder) findResults() {
 		}
 	}
 	b.f.Body = body
+	b.guardStores(otherwise)
 
 	for _, user := range b.f.Values {
 		for _, v := range user.Args {
@@ -35,12 +36,33 @@ func (b *Builder) findResults() {
 					continue
 				}
 				result := Result{v, b.Const(v.Kind, 0)}
-				if r == v.region && otherwise[v] != nil {
+				if r == v.region && otherwise[v] != nil && slices.ContainsFunc(b.f.Values, func(u *Value) bool {
+					return slices.Contains(u.Args, v) && (u.Op != StoreRows || u.region == nil || u.region.Args[0] != r.Args[0])
+				}) {
 					result.Otherwise = otherwise[v]
 				}
 				r.Results, v.Leaves = append(r.Results, result), true
 			}
 		}
+	}
+}
+
+// guardStores skips a store along with the one region that changes its rows. Such stores go last.
+func (b *Builder) guardStores(otherwise map[*Value]*Value) {
+	for _, store := range slices.Clone(b.f.Body) {
+		if store.Op != StoreRows || store.region != nil {
+			continue
+		}
+		r := store.Args[1].region
+		if r == nil || around(r) != nil || !slices.EqualFunc(store.Args[1:], store.Offsets, func(v *Value, offset int) bool {
+			old := otherwise[v]
+			return old != nil && v.region == r && old.Op == LoadRows && old.Args[0] == store.Args[0] && old.Bits == uint64(offset)
+		}) {
+			continue
+		}
+		b.f.Body = slices.DeleteFunc(b.f.Body, func(v *Value) bool { return v == store })
+		b.Skip(r.Args[0], false, func() { store.region, b.f.Body = b.region, append(b.f.Body, store) })
+		b.keep(store.region)
 	}
 }
 
