@@ -153,13 +153,13 @@ func (s *step) maskByte() *ssa.Value {
 }
 
 func selection(words int) kernel {
-	bits := num.Uint16
-	if words == 1 {
-		bits = num.Uint32
+	copies := single
+	if words <= 2 {
+		copies = rowsOf(32 / words)
 	}
 	return kernel{Name: fmt.Sprint("Select", words), Doc: fmt.Sprintf("copies each row of %d words from set or clear, by its bit of mask.", words),
-		Params: "dst *uint32, mask *uint64, set *uint32, clear *uint32", copies: rowsOf(bits.Width()), build: func(s *step) {
-			marked := s.Select(s.FromBits(s.Load(ssa.LoadOne, bits, s.maskByte(), 0, 0)), s.Const(s.kind, s.kind.Ones()), s.Const(s.kind, 0))
+		Params: "dst *uint32, mask *uint64, set *uint32, clear *uint32", copies: copies, build: func(s *step) {
+			marked := s.Select(s.FromBits(s.Load(ssa.LoadBits, num.Uint64, s.maskByte(), 0, 0)), s.Const(s.kind, s.kind.Ones()), s.Const(s.kind, 0))
 			row, set := s.loadRow("clear", words), s.loadRow("set", words)
 			for i := range row {
 				row[i] = s.Do(num.Xor, row[i], s.Do(num.And, s.Do(num.Xor, row[i], set[i]), marked))

@@ -111,9 +111,9 @@ func (b *Builder) Checked(address *Value) *Value {
 	return b.add(&Value{Op: Checked, Kind: num.Int64, Args: []*Value{address}})
 }
 
-// Load returns LoadOne, LoadRows, Cycle or Gather.
+// Load returns LoadOne, LoadBits, LoadRows, Cycle or Gather.
 func (b *Builder) Load(op num.Op, kind num.Kind, from *Value, offset, size int) *Value {
-	return b.shared(Value{Op: op, Kind: kind, Args: []*Value{from}, Bits: uint64(offset), Size: size, Varying: op != LoadOne, Loaded: op != Cycle,
+	return b.shared(Value{Op: op, Kind: kind, Args: []*Value{from}, Bits: uint64(offset), Size: size, Varying: op != LoadOne && op != LoadBits, Loaded: op != Cycle,
 		Floating: op != Gather && from.region == nil && from.Op != Checked && from.Op != Phi})
 }
 

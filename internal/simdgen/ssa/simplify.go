@@ -127,7 +127,13 @@ func (b *Builder) bitOfRow(x, y *Value) *Value {
 		return nil
 	}
 	b.f.Aligned = true
-	set := b.FromBits(b.Do(num.Shr, word, b.As(num.Uint64, b.Do(num.And, b.Leaf(Base), b.Int(63)))))
+	first := b.Do(num.And, b.Leaf(Base), b.Int(63))
+	if word.Op == LoadOne {
+		word = b.Load(LoadBits, word.Kind, b.Address(word.Args[0], b.shift(num.Shr, first, 3), 1), int(word.Bits), 0)
+	} else {
+		word = b.Do(num.Shr, word, b.As(num.Uint64, first))
+	}
+	set := b.FromBits(word)
 	if y.Bits == 0 {
 		return b.Not(set)
 	}

@@ -32,6 +32,7 @@ const (
 	Address  num.Op = "address"  // (base, index) of an element of Size bytes, or () at offset Bits of the arguments
 	Checked  num.Op = "checked"  // (address) may be read from here on, and not before
 	LoadOne  num.Op = "loadone"  // (address) at offset Bits, for every lane
+	LoadBits num.Op = "loadbits" // (address) at offset Bits has the bits of the step's rows, from the byte with the first
 	LoadRows num.Op = "loadrows" // (address) at offset Bits of rows of Size bytes
 	Cycle    num.Op = "cycle"    // (address) repeats Size bytes over the lanes
 	Element  num.Op = "element"  // (base, index) has Bits bytes at base + index*Size in each lane

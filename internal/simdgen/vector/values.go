@@ -128,7 +128,7 @@ func (l *lowering) address(v *ssa.Value) address {
 	return l.Index(l.scalar(v.Args[0]), l.scalar(v.Args[1]), v.Size)
 }
 
-// location is where a Param or a LoadOne is.
+// location is where a Param, a LoadOne or a LoadBits is.
 func (l *lowering) location(v *ssa.Value) address {
 	if v.Op == ssa.Param {
 		return address{Base: l.args, Offset: int(v.Bits)}
@@ -159,6 +159,12 @@ func (l *lowering) computeScalar(v *ssa.Value) reg {
 			return l.op(num.Neg, num.Int64, l.LoadScalar(num.Uint8, l.location(v)))
 		}
 		return l.LoadScalar(v.Kind, l.location(v))
+	case ssa.LoadBits:
+		bits := l.LoadScalar(unsigned(max(1, l.rows()/8)), l.location(v))
+		if l.rows() < 8 {
+			return l.Do(num.Shr, num.Uint64, bits, l.with(num.And, num.Uint64, l.row, 7))
+		}
+		return bits
 	case ssa.Base:
 		return l.row
 	case ssa.Lanes:
@@ -177,6 +183,8 @@ func (l *lowering) computeScalar(v *ssa.Value) reg {
 	result := args[0]
 	if v.Op == ssa.Select {
 		result = l.choose(v.Kind, args[0], args[1], args[2])
+	} else if (v.Op == num.Shl || v.Op == num.Shr) && v.Args[1].Below(6) {
+		result = l.Do(v.Op, v.Kind.Lane(), args...)
 	} else if v.Op != num.Convert {
 		result = l.op(v.Op, v.Args[0].Kind.Lane(), args...)
 	}
