@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/basalt/basalt/ecs"
-	"github.com/basalt/basalt/layout"
 	"github.com/basalt/basalt/simd"
 )
 
@@ -14,14 +13,14 @@ type (
 	Life     float32
 )
 
-// The snippets of kernels.md, with what they need around them.
+// The built-in kernels of kernels.md, with what they need around them.
 func Example_kernels() {
-	const seed, step, drag, dt = 1, 0, 0.1, 1.0
+	const drag, dt = 0.1, 1.0
 	w := ecs.NewWorld()
 	defer w.Close()
 	pos, vel, life := ecs.ComponentOf[Position](w), ecs.ComponentOf[Velocity](w), ecs.ComponentOf[Life](w)
 	particles, cmd := w.Query(pos, vel, life), w.Commands()
-	e := w.Spawn(pos.With(Position{}), vel.With(Velocity{}), life.With(2))
+	w.Spawn(pos.With(Position{}), vel.With(Velocity{}), life.With(2))
 	w.Spawn(pos.With(Position{}), vel.With(Velocity{}), life.With(1))
 
 	for c := range particles.Chunks() {
@@ -33,25 +32,5 @@ func Example_kernels() {
 		cmd.DespawnRows(c, simd.Compare(buffer[:], l, simd.LessEqual, 0))
 	}
 	fmt.Println(w.Flush(), w.Len())
-
-	for c := range particles.Chunks() {
-		r := simd.NewRand(seed, step)
-		simd.Random(vel.Write(c), r.Draw(0), c.Entities(), Velocity{-1, 5}, Velocity{1, 10})
-		breeds := simd.RandomOf(r.Draw(1), e, 0.0, 1.0) < 0.4
-		fmt.Println(breeds, approach(pos, c, 8, 0.5), pos.Read(c))
-	}
-	// Output:
-	// <nil> 1
-	// true <nil> [{4 4}]
-}
-
-func approach(pos ecs.Component[Position], c ecs.Chunk, target, rate float32) error {
-	lanes, err := layout.View[float32](pos.Write(c))
-	if err != nil {
-		return err
-	}
-	for i, x := range lanes {
-		lanes[i] = x + float32((target-x)*rate)
-	}
-	return nil
+	// Output: <nil> 1
 }

@@ -82,6 +82,9 @@ func TestGatherAndScatter(t *testing.T) {
 	require.Equal(t, want, got)
 
 	require.PanicsWithValue(t, "ecs: Gather was given 1 values for 1000 entities", func() { scores.Gather(got[:1], entities) })
+	require.Equal(t, 700, scores.GatherFound(got, entities, slices.Repeat(simd.Mask{1<<64 - 1}, 20)).Count())
+	require.PanicsWithValue(t, "ecs: GatherFound needs a buffer of 16 words for 1000 rows, not 15", func() { scores.GatherFound(got, entities, make(simd.Mask, 15)) })
+	require.PanicsWithValue(t, "ecs: AsEntities needs elements that are one Entity and nothing else, not ecs_test.score", func() { ecs.AsEntities(values) })
 	require.Panics(t, func() { scores.Scatter(entities[:1], values) })
 	require.Panics(t, func() { scores.ReadOnly().Scatter(entities, values) })
 }

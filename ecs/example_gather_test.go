@@ -21,3 +21,18 @@ func ExampleComponent_Gather() {
 	// 2 [5 0 7]
 	// 2 [6 0 6]
 }
+
+func ExampleComponent_GatherFound() {
+	type Gold int32
+	type Target struct{ Of ecs.Entity }
+	w := ecs.NewWorld()
+	defer w.Close()
+	gold := ecs.ComponentOf[Gold](w)
+	targets := []Target{{w.Spawn(gold.With(5))}, {}, {w.Spawn(gold.With(0))}}
+
+	purses := make([]Gold, len(targets))
+	var buffer [1]uint64
+	found := gold.GatherFound(purses, ecs.AsEntities(targets), buffer[:])
+	fmt.Println(purses, found.Has(0), found.Has(1), found.Has(2))
+	// Output: [5 0 0] true false true
+}

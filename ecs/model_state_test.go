@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/basalt/basalt/ecs"
+	"github.com/basalt/basalt/simd"
 )
 
 // modelEntity is what an entity should be.
@@ -130,6 +131,19 @@ func (r *modelRun) checkEntity(e ecs.Entity) {
 	r.expect(r.observed == nil || r.observed[e] == m.kinds.has(oddKind), "what observers saw", e)
 }
 
+// checkKnown looks up all the handles at once, the dead among them.
+func (r *modelRun) checkKnown() {
+	references, pairs := make([]modelTarget, len(r.known)), make([]modelPair, len(r.known))
+	copy(ecs.AsEntities(references), r.known)
+	found := r.pair.GatherFound(pairs, ecs.AsEntities(references), slices.Repeat(simd.Mask{0x55}, len(pairs)/64+1))
+	for i, e := range r.known {
+		m := r.live[e]
+		r.expect(r.Alive(e) == (m != nil) && references[i].Of == e, "life", e)
+		has := m != nil && m.kinds.has(pairKind)
+		r.expect(found.Has(i) == has && (has && pairs[i] == pairOfSeed(m.seeds[pairKind]) || !has && pairs[i] == modelPair{}), "what was gathered", e)
+	}
+}
+
 func (r *modelRun) checkAll() {
 	require.NoError(r.t, r.Audit(), "at byte %d after %s", r.at, r.last)
 	buffers := 0
@@ -138,9 +152,7 @@ func (r *modelRun) checkAll() {
 			buffers += 2
 		}
 	}
-	for _, e := range r.known {
-		r.expect(r.Alive(e) == (r.live[e] != nil), "life", e)
-	}
+	r.checkKnown()
 	require.Equal(r.t, buffers, r.Stats().Buffers, "buffers at byte %d", r.at)
 	want := maps.Clone(r.elsewhere)
 	r.count(want, 1)

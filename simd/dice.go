@@ -23,6 +23,7 @@ import (
 // of output; [Dice.Float32] stops after four. The id is the counter, and each Dice
 // has its own key and its own first count.
 type Dice struct {
+	// Generated kernels read these fields, so their layout is fixed.
 	start uint64 // the first count times the key, and what further Dice derive from
 	key   uint64 // XORed with zeroKey
 }

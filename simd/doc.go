@@ -1,5 +1,7 @@
-// Package simd does arithmetic on whole slices of your own types, with AVX2
-// where the CPU has it and in pure Go elsewhere.
+// Package simd does arithmetic on whole slices of your own types, with AVX2,
+// AVX-512 or NEON where the CPU has it and in pure Go elsewhere. It also has maths
+// and random numbers that are the same on every platform. To compile loops of your
+// own, see the command simd/simdgen.
 //
 // # Element types
 //

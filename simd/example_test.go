@@ -98,3 +98,10 @@ func Example_ownKernel() {
 	fmt.Println(pos)
 	// Output: [{0.5 6.5} {3.5 0.5}]
 }
+
+func ExampleExp() {
+	growth := []Life{0, 1}
+	simd.Exp(growth, growth)
+	fmt.Println(growth)
+	// Output: [1 2.7182817]
+}

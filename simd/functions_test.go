@@ -86,3 +86,36 @@ func TestRandomValuesAreIndependent(t *testing.T) {
 		assert.InDelta(t, cells-1, chiSquared, 4*math.Sqrt(2*cells), name)
 	}
 }
+
+func testMathsColumns[F float](t *testing.T) {
+	values := []F{0, 1, -1, 0.5, -3, 1e-42, 88.7, -104, 709, -745, 1e30, F(math.Inf(1)), F(math.Inf(-1)), F(math.NaN()), F(math.Copysign(0, -1))}
+	var x, y []F
+	for _, a := range values {
+		for _, b := range values {
+			x, y = append(x, a), append(y, b)
+		}
+	}
+	got := make([]F, len(x))
+	check := func(name string, path simd.Path, of func(i int) F) {
+		for i := range got {
+			require.True(t, sameBits(of(i), got[i]), "%s of %v and %v on %v", name, x[i], y[i], path)
+		}
+	}
+	onEachPath(func(p simd.Path) {
+		simd.Exp(got, y)
+		check("Exp", p, func(i int) F { return simd.ExpOf(y[i]) })
+		simd.Log(got, y)
+		check("Log", p, func(i int) F { return simd.LogOf(y[i]) })
+		simd.Tanh(got, y)
+		check("Tanh", p, func(i int) F { return simd.TanhOf(y[i]) })
+		simd.Pow(got, x, y)
+		check("Pow", p, func(i int) F { return simd.PowOf(x[i], y[i]) })
+		simd.Atan2(got, x, y)
+		check("Atan2", p, func(i int) F { return simd.Atan2Of(x[i], y[i]) })
+	})
+}
+
+func TestColumnsHaveTheBitsOfSingleValues(t *testing.T) {
+	testMathsColumns[float32](t)
+	testMathsColumns[float64](t)
+}

@@ -98,6 +98,14 @@ func kernelsFor[T any, F float]() []kernel[T] {
 		})},
 		{"SinCos", simd.SinCos[T, T, T], lanes(func(a, b, c *float64, _, _ float64) { *a, *b = math.Sincos(*c) })},
 		{"SinCos in place", func(a, b, _ []T) { simd.SinCos(a, b, a) }, lanes(func(a, b, _ *float64, _, _ float64) { *a, *b = math.Sincos(*a) })},
+		{"Exp in place", func(a, _, _ []T) { simd.Exp(a, a) }, lanes(func(a, _, _ *float64, _, _ float64) { *a = math.Exp(*a) })},
+		{"Log", func(a, b, _ []T) { simd.Mul(a, b, b); simd.Log(a, a) }, lanes(func(a, b, _ *float64, _, _ float64) { *a = math.Log(*b * *b) })},
+		{"Tanh", func(a, b, _ []T) { simd.Tanh(a, b) }, lanes(func(a, b, _ *float64, _, _ float64) { *a = math.Tanh(*b) })},
+		{"Atan2", simd.Atan2[T, T, T], lanes(func(a, b, c *float64, _, _ float64) { *a = math.Atan2(*b, *c) })},
+		{"Pow", func(a, b, c []T) { simd.Clamp(b, as[T](his)[0], as[T]([]F{9, 9, 9, 9})[0]); simd.Pow(a, b, c) }, lanes(func(a, b, c *float64, _, hi float64) {
+			*b = min(max(*b, hi), 9)
+			*a = math.Pow(*b, *c)
+		})},
 		{"Sum", func(a, b, _ []T) { copy(b, []T{simd.Sum(a)}) }, func(a, b, _ []float64) { fold(b, a, func(x, y float64) float64 { return x + y }) }},
 		{"Min", func(a, b, _ []T) { copy(b, []T{simd.Min(a)}) }, func(a, b, _ []float64) { fold(b, a, math.Min) }},
 		{"Max", func(a, b, _ []T) { copy(b, []T{simd.Max(a)}) }, func(a, b, _ []float64) { fold(b, a, math.Max) }},

@@ -115,7 +115,7 @@ func TestTheRuntimeCanStopAHugeCall(t *testing.T) {
 	}
 	x, y := make([]float32, 1<<22), make([]float32, 1<<22)
 	for frame, run := range map[string]func(){
-		"asm.addx32(":           func() { simd.Add(x, x, y) },
+		"asm.addx32(":            func() { simd.Add(x, x, y) },
 		"simdSinCos32Args).run(": func() { simd.SinCos(x, y, x) },
 	} {
 		var stop atomic.Bool

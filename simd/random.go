@@ -19,7 +19,9 @@ import (
 //   - It has uniform values only, and no named draws.
 //
 // Values keyed on handles change after World.Reset; [Dice] says what to key on instead.
-type Rand struct{ key uint64 }
+type Rand struct {
+	key uint64 // generated kernels read it, so the layout is fixed
+}
 
 // NewRand returns the Rand for one step of a run. New code should use [NewDice];
 // [Rand] says why.
