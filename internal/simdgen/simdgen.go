@@ -11,7 +11,6 @@ package simdgen
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/basalt/basalt/internal/simdgen/assembly"
@@ -41,7 +40,7 @@ func compile(dir string) ([][]byte, error) {
 		return nil, err
 	}
 	names := flat.NewNames(program.Declared)
-	source, writer := front.New(program, names), gofile.New(program.Main.Types, names)
+	source, writer := front.New(program, names), gofile.New(program, names)
 	var routines []assembly.Routine
 	for _, mark := range marks {
 		kernel, refusal := source.Flatten(mark)
@@ -61,18 +60,20 @@ func compile(dir string) ([][]byte, error) {
 	}
 
 	fingerprints := map[string]string{}
-	for _, d := range source.Reached {
-		if fingerprints[fingerprint.Key(d.Package.Types.Path(), d.Name)], err = fingerprint.Of(program.Fset, d.Node); err != nil {
+	for pkg, relied := range source.Relied {
+		hashes, err := fingerprint.Of(pkg.Dir, relied)
+		if err != nil {
 			return nil, err
+		}
+		for name, hash := range hashes {
+			fingerprints[fingerprint.Key(pkg.Types.Path(), name)] = hash
 		}
 	}
 	var files [][]byte
 	for _, write := range []func(string) ([]byte, error){writer.Twins, writer.Assembly, writer.NoAssembly,
 		func(header string) ([]byte, error) { return writer.Test(header, fingerprints) }} {
 		file, err := write(header)
-		if hidden, ok := errors.AsType[*gofile.Hidden](err); ok {
-			return nil, fmt.Errorf("%v: %w", program.Fset.Position(hidden.Pos()), err)
-		} else if err != nil {
+		if err != nil {
 			return nil, err
 		}
 		files = append(files, file)

@@ -76,6 +76,8 @@ func TestStaleOutputIsCaught(t *testing.T) {
 		{"geometry/geometry.go", "Damping = 0.5", "Damping = 0.25", test},
 		{"geometry/geometry.go", "a.X + b.X", "a.X - b.X", test},
 		{"geometry/geometry.go", "{2, 3, 5}", "{2, 3, 7}", test},
+		{"geometry/geometry.go", "type Tile", "func init() { weights[0] = 1 }\ntype Tile", test},
+		{"game/game.go", "var squares", "func (*Body) Damp() {}\nvar squares", test},
 	} {
 		original, stale := m.read(c.file), m.generated("game")
 		m.edit(c.file, c.old, c.replacement)
@@ -84,7 +86,7 @@ func TestStaleOutputIsCaught(t *testing.T) {
 		} else {
 			assert.Contains(t, m.fails("go", "test", "-vet=off", "-run", "Fresh", "./game"), test, c.replacement)
 		}
-		assert.Contains(t, m.fails("simdgen", "-check", "game"), "out of date", c.replacement)
+		assert.Regexp(t, "out of date|may be written", m.fails("simdgen", "-check", "game"), c.replacement)
 		assert.Equal(t, stale, m.generated("game"), "-check writes nothing")
 		m.write(c.file, original)
 	}

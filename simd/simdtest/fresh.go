@@ -3,8 +3,6 @@ package simdtest
 
 import (
 	"go/build"
-	"go/parser"
-	"go/token"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -17,23 +15,25 @@ import (
 // since simdgen ran. The generated test calls it; your own code has no need to.
 func Fresh(t testing.TB, fingerprints map[string]string) {
 	t.Helper()
-	found := map[string]map[string]string{}
+	names := map[string][]string{}
 	for _, key := range slices.Sorted(maps.Keys(fingerprints)) {
 		path, name := fingerprint.Split(key)
-		if found[path] == nil {
-			var err error
-			if found[path], err = fingerprintsIn(path, fingerprints); err != nil {
-				t.Skipf("cannot read the source of the kernels: %v", err)
-			}
+		names[path] = append(names[path], name)
+	}
+	for _, path := range slices.Sorted(maps.Keys(names)) {
+		found, err := fingerprintsIn(path, names[path])
+		if err != nil {
+			t.Skipf("cannot read the source of the kernels: %v", err)
 		}
-		if found[path][name] != fingerprints[key] {
-			t.Errorf("%s has changed since the kernels were generated; run go generate", key)
+		for _, name := range names[path] {
+			if key := fingerprint.Key(path, name); found[name] != fingerprints[key] {
+				t.Errorf("%s has changed since the kernels were generated; run go generate", key)
+			}
 		}
 	}
 }
 
-// fingerprintsIn computes those of the wanted fingerprints that are in one package.
-func fingerprintsIn(path string, wanted map[string]string) (map[string]string, error) {
+func fingerprintsIn(path string, names []string) (map[string]string, error) {
 	here, err := filepath.Abs(".")
 	if err != nil {
 		return nil, err
@@ -42,19 +42,5 @@ func fingerprintsIn(path string, wanted map[string]string) (map[string]string, e
 	if err != nil {
 		return nil, err
 	}
-	fset, found := token.NewFileSet(), map[string]string{}
-	for _, name := range slices.Concat(pkg.GoFiles, pkg.CgoFiles) {
-		file, err := parser.ParseFile(fset, filepath.Join(pkg.Dir, name), nil, parser.SkipObjectResolution)
-		if err != nil {
-			return nil, err
-		}
-		for name, node := range fingerprint.Declarations(file) {
-			if wanted[fingerprint.Key(path, name)] != "" {
-				if found[name], err = fingerprint.Of(fset, node); err != nil {
-					return nil, err
-				}
-			}
-		}
-	}
-	return found, nil
+	return fingerprint.Of(pkg.Dir, names)
 }

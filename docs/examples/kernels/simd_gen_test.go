@@ -13,7 +13,8 @@ func TestGeneratedKernelsAreFresh(t *testing.T) {
 		"Health":   "9db32be6ce9aa61a",
 		"Position": "c9ed08336ba974c0",
 		"Velocity": "5c79d18e8655dbe3",
-		"chase":    "0e0509b17dad7f9b",
+		"chase":    "8994d844392c9247",
 		"heal":     "c9f60b034e211a69",
+		"min":      "e3b0c44298fc1c14",
 	})
 }

@@ -251,7 +251,7 @@ func (e *emitter) Launch(vel []Velocity, expiry []Expiry, ids []ecs.Entity, step
 			x2 = ((x2 * x2) + z2) >> 12
 			t34 := (x2 &^ (x2 >> 24)) | 0x3ff0000000000000
 			t35 := float32(math.Float64frombits(t34) - 1)
-			*at2 = Expiry((t30 + 2) + float32(4*t35))
+			*(*float32)(at2) = (t30 + 2) + float32(4*t35)
 			i++
 		}
 	}

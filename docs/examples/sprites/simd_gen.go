@@ -136,7 +136,7 @@ func Scatter(pos []Position, angles []Angle, spins []Spin, shapes []Shape, ids [
 			x2 = ((x2 * x2) + z2) >> 12
 			t25 := (x2 &^ (x2 >> 24)) | 0x3ff0000000000000
 			t26 := float32(math.Float64frombits(t25) - 1)
-			*at2 = Angle(float32(6.2831855 * t26))
+			*(*float32)(at2) = float32(6.2831855 * t26)
 			at3 := &shapes[i]
 			hash3 := uint64(0xcbf29ce484222325)
 			hash3 = (hash3 ^ 115) * 0x100000001b3
@@ -326,7 +326,7 @@ func Scatter(pos []Position, angles []Angle, spins []Spin, shapes []Shape, ids [
 				x7 = ((x7 * x7) + z7) >> 12
 				t76 := (x7 &^ (x7 >> 24)) | 0x3ff0000000000000
 				t77 := float32(math.Float64frombits(t76) - 1)
-				*at4 = Spin(0.5 + float32(2.5*t77))
+				*(*float32)(at4) = 0.5 + float32(2.5*t77)
 			}
 			i++
 		}

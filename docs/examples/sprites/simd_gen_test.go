@@ -16,7 +16,7 @@ func TestGeneratedKernelsAreFresh(t *testing.T) {
 		"Spin":          "372177c1c972c2de",
 		"Transform":     "73c7e75019d05125",
 		"Transform.set": "b3cd447d53b2f523",
-		"place":         "a1a3edad0d23662b",
-		"scatter":       "d149fe6fc7f32e0b",
+		"place":         "bfd1bdac3afd9a21",
+		"scatter":       "063fff47b8e9f5bc",
 	})
 }

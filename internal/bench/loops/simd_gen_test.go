@@ -28,12 +28,15 @@ func TestGeneratedKernelsAreFresh(t *testing.T) {
 		"diffuse":    "f360bdd118ed06af",
 		"hash":       "23852fbb4aa64b22",
 		"heal":       "56f9caa1e27bfd98",
+		"len":        "e3b0c44298fc1c14",
 		"live":       "c4c9a0747d6bd1ac",
-		"orbit":      "a6752d902d55b776",
+		"max":        "e3b0c44298fc1c14",
+		"min":        "e3b0c44298fc1c14",
+		"orbit":      "d882e321dd998550",
 		"progress":   "bc00b996991ece21",
 		"seek":       "b88c1e7ab1b7b3e8",
 		"slow":       "e7470a0dfbaf118c",
 		"spin":       "329ebd2041179588",
-		"sqrt":       "7019646cb904d48f",
+		"sqrt":       "22ccfc4c17065101",
 	})
 }

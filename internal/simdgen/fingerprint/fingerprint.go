@@ -9,11 +9,16 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"go/ast"
+	"go/parser"
 	"go/scanner"
 	"go/token"
+	"go/types"
 	"iter"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // Declarations yields what a file declares, by name. A method's name follows its type and a dot.
@@ -64,31 +69,87 @@ func receiverOf(decl *ast.FuncDecl) string {
 	return ""
 }
 
-// Of hashes the tokens of a node.
-func Of(fset *token.FileSet, node ast.Node) (string, error) {
-	file := fset.File(node.Pos())
-	source, err := os.ReadFile(file.Name())
+// Users, before a name, stands for every declaration that mentions it.
+const Users = "users of "
+
+// Mentions reports whether a name is under node.
+func Mentions(node ast.Node, name string) bool {
+	for inner := range ast.Preorder(node) {
+		if id, ok := inner.(*ast.Ident); ok && id.Name == name {
+			return true
+		}
+	}
+	return false
+}
+
+// Of returns the fingerprints of some names in the package in dir. One that is not
+// declared has a fingerprint too. It reads the files of every platform.
+func Of(dir string, names []string) (map[string]string, error) {
+	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if len(source) != file.Size() {
-		return "", fmt.Errorf("%s changed while it was read", file.Name())
+	parts := map[string][]string{}
+	for _, entry := range entries {
+		base := entry.Name()
+		if !strings.HasSuffix(base, ".go") || strings.HasSuffix(base, "_test.go") || strings.HasPrefix(base, "simd_gen") || base[0] == '.' || base[0] == '_' {
+			continue
+		}
+		source, err := os.ReadFile(filepath.Join(dir, base))
+		if err != nil {
+			return nil, err
+		}
+		file, _ := parser.ParseFile(token.NewFileSet(), base, source, parser.SkipObjectResolution) // the compiler reports faults
+		for declared, node := range Declarations(file) {
+			for _, name := range names {
+				if used, users := strings.CutPrefix(name, Users); name == declared || users && Mentions(node, used) {
+					parts[name] = append(parts[name], importsOf(file, node)+tokens(source[node.Pos()-file.FileStart:min(node.End(), file.FileEnd)-file.FileStart]))
+				}
+			}
+		}
 	}
-	source = source[file.Offset(node.Pos()):file.Offset(node.End())]
+	hashes := map[string]string{}
+	for _, name := range names {
+		slices.Sort(parts[name])
+		sum := sha256.Sum256([]byte(strings.Join(slices.Compact(parts[name]), "\n")))
+		hashes[name] = fmt.Sprintf("%x", sum[:8])
+	}
+	return hashes, nil
+}
+
+// importsOf lists the imports that node may name. A package need not be named as its path ends, so any part counts.
+func importsOf(file *ast.File, node ast.Node) (paths string) {
+	for _, spec := range file.Imports {
+		names := strings.FieldsFunc(spec.Path.Value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+		if spec.Name != nil {
+			names = []string{spec.Name.Name}
+		}
+		for inner := range ast.Preorder(node) {
+			selector, _ := inner.(*ast.SelectorExpr)
+			if slices.Contains(names, ".") || selector != nil && slices.Contains(names, types.ExprString(selector.X)) {
+				paths += spec.Path.Value
+				break
+			}
+		}
+	}
+	return paths
+}
+
+func tokens(source []byte) string {
 	var s scanner.Scanner
 	s.Init(token.NewFileSet().AddFile("", -1, len(source)), source, nil, 0)
-	hash, separator := sha256.New(), ""
+	all, separator := new(strings.Builder), ""
 	for {
 		switch _, kind, text := s.Scan(); kind {
 		case token.EOF:
-			return fmt.Sprintf("%x", hash.Sum(nil)[:8]), nil
+			return all.String()
 		case token.SEMICOLON, token.COMMA:
 			separator += kind.String()
 		case token.RBRACE, token.RPAREN, token.RBRACK: // a line break before these adds a separator
-			fmt.Fprintln(hash, kind)
+			fmt.Fprintln(all, kind)
 			separator = ""
 		default:
-			fmt.Fprintln(hash, separator, kind, text)
+			fmt.Fprintln(all, separator, kind, text)
 			separator = ""
 		}
 	}

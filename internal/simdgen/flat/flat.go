@@ -74,7 +74,7 @@ type (
 		Offset int
 		Kind   num.Kind
 		Go     string
-		Named  string // its type, if that is not Kind itself
+		Named  bool // its type is not Kind itself
 	}
 
 	// Len is the length of a slice.
@@ -128,6 +128,7 @@ type Ref struct {
 	Pointer bool // Go is a pointer to the value, not the value
 	Via     *Ref // the pointer is in it
 	Of      *Memory
+	Copied  bool // a Copy defines it
 }
 
 // Label names a [Block].
@@ -158,6 +159,12 @@ type (
 		Index  Expr
 		Unused bool
 		At     Site
+	}
+
+	// Copy defines Ref as a copy of a value that is too large for variables.
+	Copy struct {
+		Ref  *Ref
+		From string // Go for the address of the value, which is in Ref.Via
 	}
 
 	// Reslice sets To to From[Low:High], or panics. Either bound may be nil.
@@ -215,6 +222,7 @@ type (
 
 func (*Assign) stmt()  {}
 func (*Store) stmt()   {}
+func (*Copy) stmt()    {}
 func (*Point) stmt()   {}
 func (*Reslice) stmt() {}
 func (*Check) stmt()   {}

@@ -6,7 +6,7 @@ import "slices"
 // blocks that nothing leaves, and code that is never reached. Go would refuse some of it.
 func Tidy(body []Stmt) []Stmt {
 	for {
-		t := tidier{vars: map[*Var]bool{}, refs: map[*Ref]bool{}, memories: map[*Memory]bool{}, labels: map[*Label]bool{}}
+		t := newTidier()
 		t.mark(body)
 		if body = t.sweep(body); !t.changed {
 			return body
@@ -23,6 +23,10 @@ type tidier struct {
 	changed  bool
 }
 
+func newTidier() *tidier {
+	return &tidier{vars: map[*Var]bool{}, refs: map[*Ref]bool{}, memories: map[*Memory]bool{}, labels: map[*Label]bool{}}
+}
+
 func (t *tidier) mark(body []Stmt) {
 	var needed []Stmt
 	assigns := map[*Var][]Stmt{}
@@ -34,33 +38,43 @@ func (t *tidier) mark(body []Stmt) {
 		}
 	}
 	for i := 0; i < len(needed); i++ {
-		switch s := needed[i].(type) {
-		case *Store:
-			t.markRef(s.To.Ref)
-		case *Point:
-			t.markMemory(s.Ref.Of)
-		case *Reslice:
-			t.markMemory(s.From)
-		case *Exit:
-			t.labels[s.Label] = true
+		if exit, ok := needed[i].(*Exit); ok {
+			t.labels[exit.Label] = true
 		}
+		t.markMemoryOf(needed[i])
 		for _, e := range Reads(needed[i]) {
-			switch e := e.(type) {
-			case *Var:
-				t.vars[e], needed = true, append(needed, assigns[e]...)
-				delete(assigns, e)
-			case *Field:
-				t.markRef(e.Ref)
-			case Len:
-				t.markMemory(e.Of)
+			if v, ok := e.(*Var); ok {
+				t.vars[v], needed = true, append(needed, assigns[v]...)
+				delete(assigns, v)
 			}
+		}
+	}
+}
+
+func (t *tidier) markMemoryOf(s Stmt) {
+	switch s := s.(type) {
+	case *Store:
+		t.markRef(s.To.Ref)
+	case *Point:
+		t.markMemory(s.Ref.Of)
+	case *Reslice:
+		t.markMemory(s.From)
+	}
+	for _, e := range Reads(s) {
+		switch e := e.(type) {
+		case *Field:
+			t.markRef(e.Ref)
+		case Len:
+			t.markMemory(e.Of)
 		}
 	}
 }
 
 func (t *tidier) markRef(r *Ref) {
 	for ; r != nil; r = r.Via {
-		t.refs[r] = true
+		if t.refs[r] = true; r.Of != nil {
+			t.markMemory(r.Of)
+		}
 	}
 }
 
@@ -99,6 +113,10 @@ func (t *tidier) replace(s Stmt) []Stmt {
 		}
 	case *Point:
 		s.Unused = !t.refs[s.Ref]
+	case *Copy:
+		if !t.refs[s.Ref] {
+			return nil
+		}
 	case *Reslice:
 		s.Unused = !t.memories[s.To]
 	case *If:

@@ -107,3 +107,12 @@ func Ends(list []Stmt) bool {
 	}
 	return false
 }
+
+// Uses reports whether s, or a statement in it, reaches memory through r.
+func Uses(s Stmt, r *Ref) bool {
+	t := newTidier()
+	for s := range All(s) {
+		t.markMemoryOf(s)
+	}
+	return t.refs[r]
+}

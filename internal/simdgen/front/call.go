@@ -123,7 +123,15 @@ func (f *flattener) method(receiver place, declared *types.Func, args []place) [
 	if !ok || is[*types.Interface](callee.Signature().Recv().Type()) {
 		f.refuse("use a concrete type, or a type parameter", "a kernel cannot call %s through an interface", declared.Name())
 	}
-	receiver = f.walk(receiver, path[:len(path)-1])
+	for _, i := range path[:len(path)-1] {
+		// The outer type could gain a method that hides this one.
+		if named, ok := types.Unalias(pointee(receiver.typ)).(*types.Named); ok {
+			if d, _ := f.Program.Declaration(named.Obj()); d != nil {
+				f.rely(d.Package, d.Name+"."+callee.Name())
+			}
+		}
+		receiver = f.walk(receiver, []int{i})
+	}
 	switch wanted, given := is[*types.Pointer](callee.Signature().Recv().Type()), is[*types.Pointer](receiver.typ); {
 	case wanted && !given:
 		receiver = pointerTo(receiver)

@@ -27,8 +27,8 @@ type Package struct {
 	Program *load.Program
 	Names   *flat.Names
 
-	// Reached has the declarations whose change would make the kernels stale.
-	Reached []*load.Declaration
+	// Relied has, by package, the names whose fingerprints must not change.
+	Relied map[*load.Package][]string
 
 	reached map[*load.Declaration]bool
 	changed map[*load.Declaration]map[types.Object]bool
@@ -37,7 +37,7 @@ type Package struct {
 
 // New returns a Package with no kernel flattened yet.
 func New(program *load.Program, names *flat.Names) *Package {
-	return &Package{Program: program, Names: names, reached: map[*load.Declaration]bool{},
+	return &Package{Program: program, Names: names, Relied: map[*load.Package][]string{}, reached: map[*load.Declaration]bool{},
 		changed: map[*load.Declaration]map[types.Object]bool{}, sizes: map[types.Type]int{}}
 }
 
@@ -54,6 +54,7 @@ type flattener struct {
 	outside map[types.Object]place // package variables
 	slices  map[*flat.Memory]*slice
 	checked map[string]bool
+	indexed map[*flat.Ref]bool // the elements that the loop has pointed to
 
 	// These give one pointer for one thing, however often it is named.
 	memories map[flat.Memory]*flat.Memory
@@ -72,7 +73,7 @@ func (p *Package) Flatten(mark Mark) (kernel *flat.Kernel, err error) {
 	defer flat.Catch(&err)
 	p.Names.StartKernel()
 	f := &flattener{Package: p, frame: newFrame(p.Program.Main), kernel: &flat.Kernel{Name: mark.Name, Source: mark.Func.Name.Name},
-		at: mark.Func.Name.Pos(), outside: map[types.Object]place{}, slices: map[*flat.Memory]*slice{}, checked: map[string]bool{},
+		at: mark.Func.Name.Pos(), outside: map[types.Object]place{}, slices: map[*flat.Memory]*slice{}, checked: map[string]bool{}, indexed: map[*flat.Ref]bool{},
 		memories: map[flat.Memory]*flat.Memory{}, refs: map[flat.Ref]*flat.Ref{}}
 	f.kernel.At = f.site()
 	function := f.pkg.Info.Defs[mark.Func.Name].(*types.Func)
@@ -165,22 +166,33 @@ func (f *flattener) declarationOf(object types.Object) *load.Declaration {
 	return d
 }
 
-// reach adds d to Reached, with the types and constants that it names.
+func (p *Package) rely(pkg *load.Package, name string) {
+	if !p.Program.Stable(pkg.Types.Path()) {
+		p.Relied[pkg] = append(p.Relied[pkg], name)
+	}
+}
+
+// reach relies on d, with the types and constants that it names.
 func (f *flattener) reach(d *load.Declaration) {
 	if f.reached[d] || f.Program.Stable(d.Package.Types.Path()) {
 		return
 	}
 	if fault, found := d.Fault(); found {
-		f.at = fault.Pos
+		if f.at = fault.Pos; strings.HasPrefix(fault.Msg, "undefined: ") && f.Program.Declared[strings.TrimPrefix(fault.Msg, "undefined: ")] {
+			f.refuse("call the function that it is made from", "%s, which is generated or not in every build", fault.Msg)
+		}
 		f.refuse("correct it first", "%s", fault.Msg)
 	}
 	if !d.Portable {
 		f.refuse("move it to a file that every platform builds", "%s is in a file with a build constraint", d.Name)
 	}
-	f.reached[d], f.Reached = true, append(f.Reached, d)
+	f.reached[d] = true
+	f.rely(d.Package, d.Name)
 	for node := range ast.Preorder(d.Node) {
 		id, _ := node.(*ast.Ident)
 		switch object := d.Package.Info.Uses[id].(type) {
+		case *types.Builtin: // which a new function could hide
+			f.rely(d.Package, object.Name())
 		case *types.Const, *types.TypeName:
 			if _, ok := load.NameOf(object); ok && object.Pkg() != types.Unsafe && !f.Program.Stable(object.Pkg().Path()) {
 				f.declarationOf(object)

@@ -19,7 +19,7 @@ type loop struct {
 	jump
 	body    *ast.BlockStmt
 	counter types.Object
-	turns   []flat.Expr     // the counter's values, if they are known and few
+	turns   []flat.Expr     // the counter's values, or nil unless they are known and few
 	start   func(flat.Expr) // sets the loop's variables for a value of the counter
 	array   bool            // start itself indexes an array
 }
@@ -31,7 +31,7 @@ func (f *flattener) turn(l loop) {
 
 // unroll reports whether it has flattened the loop.
 func (f *flattener) unroll(l loop) bool {
-	if len(l.turns) == 0 {
+	if l.turns == nil {
 		return false
 	}
 	before, needed, done := f.steps, l.array || f.indexesArray(l), true
@@ -114,7 +114,7 @@ func (f *flattener) knownTurns(s *ast.ForStmt, l loop, start ast.Expr) (turns []
 		}
 		l.start(value)
 		if work = f.capture(func() { cond = f.number(s.Cond) }); len(work) == 0 && cond == flat.Expr(truth(false)) {
-			return turns
+			return append([]flat.Expr{}, turns...)
 		} else if len(work) > 0 || cond != flat.Expr(truth(true)) {
 			break
 		}
@@ -144,8 +144,8 @@ func (f *flattener) rangeStmt(s *ast.RangeStmt, name string) {
 		indexType, count = over.typ, f.load(over)[0].number
 	} else if isString(over.typ) {
 		f.refuse("range over its length", "a kernel cannot range over a string")
-	} else if count = f.length(over); valued && !f.isTable(over) && (ast.Stmt(s) != f.mainLoop || over.ref == nil || !is[*types.Array](over.typ)) {
-		over = place{typ: over.typ, leaves: f.snapshot(f.load(over), "")}
+	} else if count = f.length(over); valued {
+		over = f.frozen(over, over.typ, "ranged")
 	}
 	count = f.settle(count, "count")
 	start := func(index flat.Expr) {
@@ -167,6 +167,7 @@ func (f *flattener) rangeStmt(s *ast.RangeStmt, name string) {
 	key, _ := s.Key.(*ast.Ident)
 	l := loop{jump: jump{name: name, leave: f.label("loop")}, body: s.Body, counter: f.pkg.Info.Defs[key], start: start, array: valued && is[*types.Array](over.typ) && over.ref == nil}
 	if c, ok := count.(flat.Const); ok && c.Bits <= maxChoices {
+		l.turns = []flat.Expr{}
 		for i := range c.Bits {
 			l.turns = append(l.turns, integer(c.Kind, i))
 		}

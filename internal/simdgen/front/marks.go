@@ -28,7 +28,7 @@ func Marks(program *load.Program) (marks []Mark, err error) {
 	for _, file := range slices.Concat(program.Main.Files, program.Others) {
 		documents := map[*ast.CommentGroup]*ast.FuncDecl{}
 		for _, decl := range file.Decls {
-			if f, ok := decl.(*ast.FuncDecl); ok && f.Body != nil {
+			if f, ok := decl.(*ast.FuncDecl); ok {
 				documents[f.Doc] = f
 			}
 		}
@@ -53,6 +53,8 @@ func (m Mark) declare(program *load.Program) (cause, wayOut string) {
 	switch {
 	case m.Func == nil:
 		return "//simd:kernel is not on a function", "put it on the line directly above one"
+	case m.Func.Body == nil || m.Func.Name.Name == "_" || m.Func.Name.Name == "init":
+		return "the marked function needs a name and a body", "write it as an ordinary function"
 	case slices.ContainsFunc(program.Others, func(file *ast.File) bool { return slices.Contains(file.Decls, ast.Decl(m.Func)) }):
 		return "a kernel cannot be in a test, or in a file with a build constraint", "move it to a file that every build has"
 	case !token.IsIdentifier(m.Name) || m.Name == "_" || m.Name == "init" || m.Name == "main":
@@ -62,10 +64,22 @@ func (m Mark) declare(program *load.Program) (cause, wayOut string) {
 	if !ok {
 		return m.Func.Name.Name + " is declared twice", "rename one"
 	}
+	if m.taken(program, source.Signature().Recv()) {
+		return m.Name + " is the name of a field, a method, an import or one of Go's own", "give the kernel another name"
+	}
 	name, _ := load.NameOf(source)
 	if name = strings.TrimSuffix(name, source.Name()) + m.Name; program.Declared[name] {
 		return fmt.Sprintf("the package already has %s", name), "give the kernel another name"
 	}
 	program.Declared[name] = true
 	return "", ""
+}
+
+func (m Mark) taken(program *load.Program, receiver *types.Var) bool {
+	if receiver != nil {
+		object, path, _ := types.LookupFieldOrMethod(receiver.Type(), true, program.Main.Types, m.Name)
+		return object != nil && len(path) == 1
+	}
+	return types.Universe.Lookup(m.Name) != nil ||
+		slices.ContainsFunc(slices.Collect(program.Main.Types.Scope().Children()), func(file *types.Scope) bool { return file.Lookup(m.Name) != nil })
 }

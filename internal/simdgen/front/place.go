@@ -147,7 +147,7 @@ func (f *flattener) index(p place, i flat.Expr) place {
 	case p.choices != nil:
 		i = f.settle(i, "index")
 		return f.among(p, func(p place) place { return f.index(p, i) })
-	case p.ref != nil && (f.row == nil || p.ref.Of == nil || array.Len() > maxChoices || !f.atRow(p.ref)):
+	case p.ref != nil && (!f.indexed[p.ref] || array.Len() > maxChoices || !f.atRow(p.ref)):
 		return f.point(f.memoryOf(p), array.Elem(), i)
 	case array.Len() > maxChoices || array.Len() == 0:
 		f.refuse("pass it as a slice or by pointer", "a local array with a variable index may have 1 to %d elements, and this has %d", maxChoices, array.Len())
@@ -190,6 +190,7 @@ func (f *flattener) point(m *flat.Memory, t types.Type, i flat.Expr) place {
 		if c, ok := i.(flat.Const); ok && (c.Bits > 1<<30 || m.Array) { // Go would refuse it as a constant
 			i = f.variable(i)
 		}
+		f.indexed[ref] = f.row != nil
 		f.emit(&flat.Point{Ref: ref, Index: i, At: f.site()})
 	}
 	result := place{typ: t, ref: ref, text: "*" + ref.Go, path: f.slices[m].path + "[0]"}

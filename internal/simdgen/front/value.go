@@ -62,13 +62,8 @@ func (f *flattener) load(p place) (leaves []leaf) {
 }
 
 func (f *flattener) fieldAt(p place) *flat.Field {
-	field := &flat.Field{Ref: p.ref, Offset: p.offset, Kind: f.kind(p.typ), Go: p.text}
-	if named, ok := types.Unalias(p.typ).(*types.Named); ok {
-		if !f.visible(named.Obj()) {
-			f.refuse("export the type", "the generated code cannot name %s", f.describe(named))
-		}
-		field.Named = f.typeName(named)
-	}
+	_, named := types.Unalias(p.typ).(*types.Named)
+	field := &flat.Field{Ref: p.ref, Offset: p.offset, Kind: f.kind(p.typ), Go: p.text, Named: named}
 	f.check(&f.kernel.TypeChecks, fmt.Sprintf("_ = (*%v)(%s)", field.Kind, address(p.path)))
 	return field
 }
@@ -207,14 +202,17 @@ func (f *flattener) bind(v types.Object, value place) {
 		f.refuse("use a concrete type, or a type parameter", "%s is an interface", v.Name())
 	case f.changes[v]:
 		f.vars[v] = f.declare(t, f.load(value), v.Name())
-	case f.isTable(value):
-		f.vars[v] = value
 	default:
-		f.vars[v] = place{typ: t, leaves: f.snapshot(f.load(value), v.Name())}
+		f.vars[v] = f.frozen(value, t, v.Name())
 	}
 }
 
-// isTable reports whether p is memory that the loop cannot write, and better not copied.
-func (f *flattener) isTable(p place) bool {
-	return f.row != nil && p.ref != nil && p.ref.Of == nil && !f.fitsRegisters(p.typ)
+// frozen returns a copy of p that nothing changes. A table stays in memory.
+func (f *flattener) frozen(p place, t types.Type, hint string) place {
+	if p.ref == nil || f.fitsRegisters(p.typ) || !is[*types.Struct](p.typ) && !is[*types.Array](p.typ) || f.indexed[p.ref] {
+		return place{typ: t, leaves: f.snapshot(f.load(p), hint)}
+	}
+	ref := &flat.Ref{Go: f.Names.Local(hint), Pointer: true, Via: p.ref, Copied: true}
+	f.emit(&flat.Copy{Ref: ref, From: address(p.text)})
+	return place{typ: p.typ, ref: ref, text: "*" + ref.Go, path: p.path}
 }

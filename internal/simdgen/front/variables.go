@@ -1,12 +1,14 @@
 package front
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"iter"
 	"slices"
 
+	"github.com/basalt/basalt/internal/simdgen/fingerprint"
 	"github.com/basalt/basalt/internal/simdgen/flat"
 	"github.com/basalt/basalt/internal/simdgen/load"
 )
@@ -90,14 +92,18 @@ func (f *flattener) global(v *types.Var) place {
 	if err != nil || d == nil {
 		f.refuse("pass it to the kernel", "cannot find the source of %s", v.Name())
 	}
+	if fault, found := d.Fault(); found && v.Type() == types.Typ[types.Invalid] {
+		f.at = fault.Pos
+		f.refuse("correct it first", "%s", fault.Msg)
+	}
+	if v.Pkg() != f.Program.Main.Types && (!v.Exported() || !f.Program.Importable(v.Pkg().Path())) {
+		f.outside[v] = f.initialValue(v, f.declarationOf(v))
+		return f.outside[v]
+	}
 	for _, pkg := range []*load.Package{d.Package, f.Program.Main} {
-		if at := writerOf(pkg, v, !f.visible(v)); at.IsValid() {
+		if at := writerOf(pkg, v, false); at.IsValid() {
 			f.refuse("pass it to the kernel as a parameter", "the package variable %s is written at %v", v.Name(), f.Program.Fset.Position(at))
 		}
-	}
-	if !f.visible(v) {
-		f.outside[v] = f.initialValue(f.declarationOf(v))
-		return f.outside[v]
 	}
 	name := v.Name()
 	if v.Pkg() != f.Program.Main.Types {
@@ -112,7 +118,7 @@ func (f *flattener) global(v *types.Var) place {
 func writerOf(pkg *load.Package, v *types.Var, copied bool) token.Pos {
 	for _, file := range pkg.Files {
 		for _, decl := range file.Decls {
-			if function, ok := decl.(*ast.FuncDecl); ok && function.Name.Name == "init" && !copied {
+			if function, ok := decl.(*ast.FuncDecl); ok && !copied && runsAtStart(pkg, function, 0) {
 				continue
 			}
 			for e, assigned := range targets(pkg.Info, decl) {
@@ -127,8 +133,34 @@ func writerOf(pkg *load.Package, v *types.Var, copied bool) token.Pos {
 	return token.NoPos
 }
 
-// initialValue copies another package's unexported table, which the generated code cannot name.
-func (f *flattener) initialValue(d *load.Declaration) (value place) {
+// runsAtStart reports whether a function is init, or is named only by such functions and by variables' values.
+func runsAtStart(pkg *load.Package, function *ast.FuncDecl, depth int) bool {
+	if function.Recv != nil || function.Name.IsExported() || function.Name.Name == "main" || depth > 4 {
+		return false
+	}
+	named := function.Name.Name == "init"
+	for _, file := range pkg.Files {
+		for _, decl := range file.Decls {
+			for node := range ast.Preorder(decl) {
+				if id, ok := node.(*ast.Ident); ok && pkg.Info.Uses[id] != nil && pkg.Info.Uses[id] == pkg.Info.Defs[function.Name] {
+					if caller, ok := decl.(*ast.FuncDecl); ok && !runsAtStart(pkg, caller, depth+1) {
+						return false
+					}
+					named = true
+				}
+			}
+		}
+	}
+	return named
+}
+
+// initialValue copies a table of another package, which the generated code cannot name.
+func (f *flattener) initialValue(v *types.Var, d *load.Declaration) (value place) {
+	const wayOut, hidden = "export it, or pass it to the kernel", "the generated code cannot name %s.%s, and cannot copy it, since "
+	if at := cmp.Or(writerOf(d.Package, v, true), f.Program.MentionedElsewhere(d.Package, v.Name())); at.IsValid() {
+		f.refuse(wayOut, hidden+"it may be written at %v", v.Pkg().Name(), v.Name(), f.Program.Fset.Position(at))
+	}
+	f.rely(d.Package, fingerprint.Users+d.Name)
 	spec := d.Node.(*ast.ValueSpec)
 	if i := slices.IndexFunc(spec.Names, func(id *ast.Ident) bool { return id.Name == d.Name }); len(spec.Values) == len(spec.Names) && f.plain(d.Package.Info.TypeOf(spec.Values[i])) {
 		pop := f.push(d)
@@ -137,6 +169,6 @@ func (f *flattener) initialValue(d *load.Declaration) (value place) {
 			return value
 		}
 	}
-	f.refuse("export it, or pass it to the kernel", "%s is an unexported variable of package %s, and not an array of constants", d.Name, d.Package.Types.Name())
+	f.refuse(wayOut, hidden+"it is not made of constant numbers", v.Pkg().Name(), v.Name())
 	return place{}
 }

@@ -41,6 +41,12 @@ func (k *kernel) rows(s *flat.Rows) {
 	i, to, stop, args := s.Row.Name, k.expr(s.To), k.names.Local("stop"), k.names.Local("args")
 	k.printf("for %s := %s; %[1]s < %[3]s; {\n%[4]s := %[3]s", i, k.loose(s.From), to, stop)
 	k.printf("if %s {", strings.Join(append([]string{fmt.Sprintf("%s-%s >= %d && %s.Lanes() != 0", stop, i, k.leastRows(), k.runtime())}, k.nilChecks()...), " && "))
+	for inner := range flat.All(s.Body...) {
+		// The assembly runs only if it writes nothing that these lead to, so it needs no copy.
+		if c, ok := inner.(*flat.Copy); ok {
+			k.printf("%s := %s\n_ = %[1]s", c.Ref.Go, c.From)
+		}
+	}
 	k.printf("var %s %s", args, k.argsType)
 	for n, in := range k.step.Inputs {
 		k.fill(args+"."+k.fields[n], in)
@@ -66,7 +72,7 @@ func (k *kernel) nilChecks() (checks []string) {
 	var check func(*flat.Ref)
 	check = func(r *flat.Ref) {
 		if r != nil && r.Of == nil {
-			if check(r.Via); r.Pointer && !slices.Contains(checks, r.Go+" != nil") {
+			if check(r.Via); r.Pointer && !r.Copied && !slices.Contains(checks, r.Go+" != nil") {
 				checks = append(checks, r.Go+" != nil")
 			}
 		}
@@ -76,6 +82,11 @@ func (k *kernel) nilChecks() (checks []string) {
 	}
 	for _, s := range k.step.Spans() {
 		check(s.Memory.Via)
+	}
+	for s := range flat.All(k.Loop.Body...) {
+		if c, ok := s.(*flat.Copy); ok {
+			check(c.Ref)
+		}
 	}
 	return checks
 }

@@ -22,7 +22,7 @@ func (w *Writer) expr(e flat.Expr) string {
 	case *flat.Var:
 		return e.Name
 	case *flat.Field:
-		if e.Named != "" {
+		if e.Named {
 			return fmt.Sprintf("%v(%s)", e.Kind, e.Go)
 		}
 		return e.Go

@@ -8,7 +8,6 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"maps"
 	"path"
 	"slices"
@@ -25,7 +24,7 @@ func (b *buffer) printf(format string, args ...any) { fmt.Fprintf(b, format+"\n"
 
 // Writer collects the kernels of a package.
 type Writer struct {
-	pkg     *types.Package
+	program *load.Program
 	names   *flat.Names
 	helpers map[string]string
 
@@ -34,8 +33,8 @@ type Writer struct {
 }
 
 // New returns a Writer with no kernels.
-func New(pkg *types.Package, names *flat.Names) *Writer {
-	return &Writer{pkg: pkg, names: names, helpers: map[string]string{}}
+func New(program *load.Program, names *flat.Names) *Writer {
+	return &Writer{program: program, names: names, helpers: map[string]string{}}
 }
 
 func (w *Writer) runtime() string { return w.names.Import(load.Module+"/simd/kernel", "kernel") }
@@ -120,15 +119,15 @@ func (w *Writer) Test(header string, fingerprints map[string]string) ([]byte, er
 }
 
 func (w *Writer) file(header, body string) ([]byte, error) {
-	clause := "package " + w.pkg.Name() + "\n"
+	clause := "package " + w.program.Main.Types.Name() + "\n"
 	syntax, err := parser.ParseFile(token.NewFileSet(), "", clause+body, parser.SkipObjectResolution)
 	if err != nil {
 		return nil, fmt.Errorf("simdgen wrote bad Go, which is a fault in Basalt: %w", err)
 	}
 	used := namesIn(syntax)
 	for _, name := range strings.Fields("bool int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr float32 float64 string true false nil len min max panic") {
-		if used[name] && w.pkg.Scope().Lookup(name) != nil {
-			return nil, &Hidden{w.pkg.Scope().Lookup(name)}
+		if used[name] && w.program.Declared[name] {
+			return nil, fmt.Errorf("%v: this hides Go's own %s, which the generated code needs; rename or remove it", w.program.Where(name), name)
 		}
 	}
 	var groups [2]buffer // Go's own packages come first
@@ -147,13 +146,6 @@ func (w *Writer) file(header, body string) ([]byte, error) {
 		clause += "import (\n" + imports + "\n)\n"
 	}
 	return format.Source([]byte(header + clause + body))
-}
-
-// Hidden is the error for a package that redeclares one of Go's names that the twins need.
-type Hidden struct{ types.Object }
-
-func (h *Hidden) Error() string {
-	return fmt.Sprintf("this hides Go's own %s, which the generated code needs; rename or remove it", h.Name())
 }
 
 // namesIn returns the identifiers in a file, other than those after a dot.

@@ -1,11 +1,36 @@
 package gofile
 
-import "github.com/basalt/basalt/internal/simdgen/flat"
+import (
+	"slices"
+	"strings"
+
+	"github.com/basalt/basalt/internal/simdgen/flat"
+)
 
 func (k *kernel) statements(list []flat.Stmt) {
-	for _, s := range list {
-		k.statement(s)
+	for i, s := range list {
+		if c, ok := s.(*flat.Copy); !ok {
+			k.statement(s)
+		} else if storesWhileInUse(c.Ref, list[i+1:]) {
+			k.printf("%s := new(%s)", c.Ref.Go, strings.TrimPrefix("*"+c.From, "*&"))
+		} else {
+			k.printf("%s := %s", c.Ref.Go, c.From)
+		}
 	}
+}
+
+// storesWhileInUse reports whether a store might change the original of a copy that is still to be read.
+func storesWhileInUse(r *flat.Ref, rest []flat.Stmt) bool {
+	stored := false
+	for _, s := range rest {
+		_, plain := s.(*flat.Store) // which reads before it writes
+		stores := slices.ContainsFunc(slices.Collect(flat.All(s)), func(s flat.Stmt) bool { _, ok := s.(*flat.Store); return ok })
+		if (stored || stores && !plain) && flat.Uses(s, r) {
+			return true
+		}
+		stored = stored || stores
+	}
+	return false
 }
 
 func (k *kernel) statement(s flat.Stmt) {
@@ -20,8 +45,8 @@ func (k *kernel) statement(s flat.Stmt) {
 			k.printf("%s = %s", s.Var.Name, k.loose(s.Value))
 		}
 	case *flat.Store:
-		if s.To.Named != "" {
-			k.printf("%s = %s(%s)", s.To.Go, s.To.Named, k.expr(s.Value))
+		if s.To.Named {
+			k.printf("*(*%v)(%s) = %s", s.To.Kind, strings.TrimPrefix("&"+s.To.Go, "&*"), k.loose(s.Value))
 		} else {
 			k.printf("%s = %s", s.To.Go, k.loose(s.Value))
 		}

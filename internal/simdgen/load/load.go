@@ -42,6 +42,7 @@ type Program struct {
 	// Declared has the names at package level in every file of Main, tests and other platforms too.
 	Declared map[string]bool
 
+	dir      string // absolute
 	listed   map[string]*listing
 	checked  map[string]*Package
 	compiled types.Importer
@@ -49,14 +50,18 @@ type Program struct {
 
 // listing is what go list says of a package.
 type listing struct {
-	ImportPath, Dir, Export string
-	GoFiles, CgoFiles       []string
-	Standard                bool
-	Error                   *struct{ Err string }
+	ImportPath, Dir, Export           string
+	GoFiles, CgoFiles, IgnoredGoFiles []string
+	Standard                          bool
+	Error                             *struct{ Err string }
 }
 
 // Load reads the package in dir as if the files that skip accepts were not there.
 func Load(dir string, skip func(file string) bool) (*Program, error) {
+	absolute, err := filepath.Abs(dir)
+	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s: not a directory; name the directory of each package, or use go generate", dir)
+	}
 	context := build.Default
 	context.CgoEnabled, context.GOARCH = true, architecture()
 	context.ReadDir = func(dir string) (files []fs.FileInfo, err error) {
@@ -75,7 +80,7 @@ func Load(dir string, skip func(file string) bool) (*Program, error) {
 	if len(own.CgoFiles) > 0 {
 		return nil, fmt.Errorf("%v: a package that uses cgo cannot hold Go assembly; move the kernels to a package of their own", own.ImportPos["C"][0])
 	}
-	p := &Program{Fset: token.NewFileSet(), listed: map[string]*listing{}, checked: map[string]*Package{}}
+	p := &Program{Fset: token.NewFileSet(), dir: absolute, listed: map[string]*listing{}, checked: map[string]*Package{}}
 	p.compiled = importer.ForCompiler(p.Fset, "gc", func(path string) (io.ReadCloser, error) { return os.Open(p.listed[path].Export) })
 	if err := p.list(dir, own.Imports); err != nil {
 		return nil, err
@@ -110,7 +115,7 @@ func (p *Program) list(dir string, imports []string) error {
 	if len(imports) == 0 {
 		return nil
 	}
-	command := exec.Command("go", append([]string{"list", "-e", "-export", "-deps", "-json=ImportPath,Dir,Export,GoFiles,CgoFiles,Standard,Error", "--"}, imports...)...)
+	command := exec.Command("go", append([]string{"list", "-e", "-export", "-deps", "-json=ImportPath,Dir,Export,GoFiles,CgoFiles,IgnoredGoFiles,Standard,Error", "--"}, imports...)...)
 	var complaint strings.Builder
 	command.Dir, command.Stderr, command.Env = dir, &complaint, append(os.Environ(), "GOARCH="+architecture())
 	output, err := command.Output()
@@ -167,3 +172,29 @@ func (p *Program) Stable(path string) bool {
 
 // OfBasalt reports whether path is a package of Basalt.
 func OfBasalt(path string) bool { return strings.HasPrefix(path, Module+"/") }
+
+// Importable reports whether Go's rule for internal packages lets the main package import another.
+func (p *Program) Importable(path string) bool {
+	l, elements := p.listed[path], strings.Split(path, "/")
+	for i, element := range elements {
+		if element == "internal" {
+			owner := filepath.Join(l.Dir, strings.Repeat("../", len(elements)-i))
+			if within, err := filepath.Rel(owner, p.dir); err != nil || !filepath.IsLocal(within) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Where returns the place of one of the Declared names.
+func (p *Program) Where(declared string) token.Position {
+	for _, file := range slices.Concat(p.Main.Files, p.Others) {
+		for name, node := range fingerprint.Declarations(file) {
+			if name == declared {
+				return p.Fset.Position(node.Pos())
+			}
+		}
+	}
+	return token.Position{Filename: p.dir}
+}

@@ -5,6 +5,7 @@ import (
 	"go/build"
 	"go/build/constraint"
 	"go/parser"
+	"go/token"
 	"go/types"
 	"io"
 	"path/filepath"
@@ -19,6 +20,7 @@ type Package struct {
 	Types *types.Package
 	Info  *types.Info
 	Files []*ast.File
+	Dir   string
 
 	// Code that calls a kernel has errors until the kernel is generated, so
 	// they count only inside the declarations that a kernel reaches.
@@ -36,7 +38,7 @@ type Declaration struct {
 
 func (p *Program) check(l *listing) (*Package, error) {
 	p.checked[l.ImportPath] = nil
-	pkg := &Package{declarations: map[string]*Declaration{}, Info: &types.Info{
+	pkg := &Package{Dir: l.Dir, declarations: map[string]*Declaration{}, Info: &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Instances: map[*ast.Ident]types.Instance{},
 		Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{},
 	}}
@@ -129,4 +131,16 @@ func (d *Declaration) Fault() (fault types.Error, found bool) {
 		}
 	}
 	return types.Error{}, false
+}
+
+// MentionedElsewhere finds a name in the files of an imported package that this platform does not build.
+func (p *Program) MentionedElsewhere(pkg *Package, name string) token.Pos {
+	l := p.listed[pkg.Types.Path()]
+	for _, ignored := range l.IgnoredGoFiles {
+		file, _ := parser.ParseFile(p.Fset, filepath.Join(l.Dir, ignored), nil, parser.SkipObjectResolution)
+		if file != nil && file.Name.Name == pkg.Types.Name() && !strings.HasSuffix(ignored, "_test.go") && fingerprint.Mentions(file, name) {
+			return file.Pos()
+		}
+	}
+	return token.NoPos
 }

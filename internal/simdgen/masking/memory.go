@@ -201,7 +201,7 @@ func (c *converter) store(f *flat.Field, v *ssa.Value) {
 	case e.span.Memory.Array:
 		flat.Refuse(c.at, "pass it to the kernel as a slice", "the loop writes to the array %s", e.span.Memory.Go)
 	case e.op != "":
-		flat.Refuse(c.at, "have each row compute its own element, or scatter after the kernel", "the loop writes %s at an index other than its counter", e.span.Memory.Go)
+		flat.Refuse(c.at, "have each row compute its own element, and put any loop around the rows in the caller", "the outermost loop writes %s at an index other than its counter", e.span.Memory.Go)
 	}
 	c.writeColumn(e.span, key{column: e.span.Memory, offset: f.Offset, kind: v.Kind}, v)
 }

@@ -41,7 +41,9 @@ const (
 
 var squares [16]int32
 
-func init() {
+func init() { fillSquares() }
+
+func fillSquares() {
 	for i := range squares {
 		squares[i] = int32(i * i)
 	}
@@ -99,5 +101,29 @@ func nearest(best []float32, ones []int, starts []int32, values []float32) (leas
 func double(dst, src []float32) {
 	for i := range dst {
 		dst[i] = 2 * src[i]
+	}
+}
+
+// shift ranges over copies of an array that out may be a part of.
+//
+//simd:kernel Shift
+func shift(table *[80]float32, out []float32) {
+	for i, x := range *table {
+		if i < len(out) {
+			out[i] = x
+			for _, y := range *table {
+				out[i] += y
+			}
+		}
+	}
+}
+
+//simd:kernel Recolour
+func recolour(dst, src []shapes.Tile, dice simd.Dice) {
+	for i := range dst {
+		dst[i] = src[i]
+		if dice.Named("").Bernoulli(uint64(i), 0.5) {
+			dst[i].Brighten()
+		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/simd"
+
+	shapes "example.com/user/geometry"
 )
 
 func rows[T any](n int, value func(i int) T) (s []T) {
@@ -66,6 +68,23 @@ func TestNearest(t *testing.T) {
 		best, ones, starts := make([]float32, n), make([]int, n), rows(n+1, func(i int) int32 { return int32(3*i + i%4) })
 		values := rows(3*n+4, func(i int) float32 { return float32(i*7%11 - 5) })
 		return []any{either(kernels, nearest, Nearest)(best, ones, starts, values), best, ones}
+	})
+}
+
+func TestShift(t *testing.T) {
+	same(t, func(n int, kernels bool) []any {
+		table, apart := [80]float32(rows(80, func(i int) float32 { return float32(i) })), make([]float32, n)
+		either(kernels, shift, Shift)(&table, apart)
+		either(kernels, shift, Shift)(&table, table[1:])
+		return []any{table, apart}
+	})
+}
+
+func TestRecolour(t *testing.T) {
+	same(t, func(n int, kernels bool) []shapes.Tile {
+		tiles := make([]shapes.Tile, n)
+		either(kernels, recolour, Recolour)(tiles, tiles, simd.NewDice(1, 2))
+		return tiles
 	})
 }
 
