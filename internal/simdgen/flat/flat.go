@@ -56,9 +56,10 @@ type (
 
 	// Var is a local variable.
 	Var struct {
-		Name  string // unique in the kernel
-		Kind  num.Kind
-		Fixed bool // it is assigned only where it is defined
+		Name   string // unique in the kernel
+		Source string // what the source calls it, or the value that it is a part of
+		Kind   num.Kind
+		Fixed  bool // it is assigned only where it is defined
 	}
 
 	// Apply is an operation.

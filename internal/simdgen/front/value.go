@@ -139,7 +139,7 @@ func fixed(e flat.Expr) bool {
 }
 
 func (f *flattener) define(e flat.Expr, hint string, fixed bool) *flat.Var {
-	v := &flat.Var{Name: f.Names.Local(hint), Kind: e.Type(), Fixed: fixed}
+	v := &flat.Var{Name: f.Names.Local(hint), Source: hint, Kind: e.Type(), Fixed: fixed}
 	f.emit(&flat.Assign{Var: v, Value: e, Define: true, At: f.site()})
 	return v
 }

@@ -63,7 +63,7 @@ func (c *converter) updateCarries() {
 			continue
 		}
 		if !(&chain{carry, map[*ssa.Value]bool{}}).holds(after) {
-			flat.Refuse(c.written[carry.Var], carryWayOut, "%s passes from one row to the next in a way that depends on their order", carry.Var.Name)
+			flat.Refuse(c.written[carry.Var], carryWayOut, "%s passes from one row to the next in a way that depends on their order", carry.Var.Source)
 		}
 		switch {
 		case carry.Op == "":
@@ -97,7 +97,7 @@ func (c *converter) refuseReadCarries() {
 	c.Keep(stored...)
 	for _, carry := range c.carries {
 		if carry.lanes.Live() {
-			flat.Refuse(c.written[carry.Var], carryWayOut, "the loop changes %s, and also reads what earlier rows made of it", carry.Var.Name)
+			flat.Refuse(c.written[carry.Var], carryWayOut, "the loop changes %s, and also reads what earlier rows made of it", carry.Var.Source)
 		}
 	}
 }
@@ -154,7 +154,7 @@ func (c *converter) terms(carry *Carry, v *ssa.Value, known map[*ssa.Value][]*ss
 	switch x, y := v.Args[0], v.Args[1]; v.Op {
 	case ssa.Phi:
 		flat.Refuse(c.written[carry.Var], "add up each row in a variable of its own, and add that once",
-			"%s is a float that passes from row to row and grows in an inner loop, so its order cannot be kept", carry.Var.Name)
+			"%s is a float that passes from row to row and grows in an inner loop, so its order cannot be kept", carry.Var.Source)
 	case ssa.Select:
 		then, otherwise := c.terms(carry, y, known), c.terms(carry, v.Args[2], known)
 		for i := range max(len(then), len(otherwise)) {

@@ -14,7 +14,7 @@ type view struct {
 	length, start *ssa.Value // start is nil unless the loop has resliced it
 	size          int
 
-	within *element // for an array inside an element
+	within element // for an array inside an element
 	offset int
 	count  *ssa.Value
 }
@@ -39,7 +39,7 @@ func (c *converter) view(m *flat.Memory) view {
 		return v
 	}
 	if e, ok := c.elements[m.Via]; ok {
-		return view{span: e.span, length: c.Int(m.Count), size: m.Size, within: &e, offset: m.Offset, count: c.Int(m.Count)}
+		return view{span: e.span, length: c.Int(m.Count), size: m.Size, within: e, offset: m.Offset, count: c.Int(m.Count)}
 	}
 	s := c.span(m)
 	return view{span: s, length: s.length, size: m.Size, count: s.length}
@@ -100,7 +100,7 @@ func (c *converter) locate(v view, index *ssa.Value) element {
 		index = c.Do(num.Add, v.start, index)
 	}
 	s := v.span
-	if index.Op == ssa.Row && index.Args[0].IsConst(0) && v.within == nil {
+	if index.Op == ssa.Row && index.Args[0].IsConst(0) && v.within.span == nil {
 		c.useColumn(s)
 		return element{span: s, size: v.size}
 	}
@@ -108,7 +108,7 @@ func (c *converter) locate(v view, index *ssa.Value) element {
 		s.Elsewhere, s.elsewhereAt = true, c.at
 	}
 	switch {
-	case v.within != nil:
+	case v.within.span != nil:
 		return c.locateWithin(v, index)
 	case index.Op == ssa.Row:
 		first := c.Do(num.Add, c.Leaf(ssa.Base), index.Args[0])
@@ -156,7 +156,7 @@ func (c *converter) safeIndex(index, count *ssa.Value) *ssa.Value {
 
 // locateWithin finds an element of an array in an element, by its distance in bytes.
 func (c *converter) locateWithin(v view, index *ssa.Value) element {
-	outer := *v.within
+	outer := v.within
 	base, distance := outer.address, c.Int(0)
 	switch outer.op {
 	case "":
