@@ -2112,10 +2112,72 @@ TEXT ·rescale2x32(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $4, R3
+	MOVD $8, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
+	MOVD 0(R0), R4
+	MADD R3, R4, R1, R3
+	FMOVS 8(R0), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS 12(R0), F1
+	VDUP V1.S[0], V1.S4
+	MOVD $1065353216, R4
+	VDUP R4, V2.S4
+	MOVD $64, R4
+step2:
+	FMOVQ 0(R3), F3
+	FMOVQ 16(R3), F4
+	WORD $0x4e841865 // uzp1 V5, V3, V4
+	FMOVQ 32(R3), F6
+	FMOVQ 48(R3), F7
+	WORD $0x4e8718c8 // uzp1 V8, V6, V7
+	WORD $0x6e25dca5 // fmul V5, V5, V5
+	WORD $0x6e28dd08 // fmul V8, V8, V8
+	WORD $0x4e845869 // uzp2 V9, V3, V4
+	WORD $0x4e8758ca // uzp2 V10, V6, V7
+	WORD $0x6e29dd29 // fmul V9, V9, V9
+	WORD $0x6e2add4a // fmul V10, V10, V10
+	WORD $0x4e29d4a5 // fadd V5, V5, V9
+	WORD $0x4e2ad508 // fadd V8, V8, V10
+	WORD $0x6ea0e4a9 // fcmgt V9, V5, V0
+	WORD $0x6ea0e50a // fcmgt V10, V8, V0
+	WORD $0x4eaa1d2b // orr V11, V9, V10
+	WORD $0x6eb0a96b // umaxv V11, V11
+	FMOVS F11, R16
+	CMP $0, R16
+	BEQ skip3
+	WORD $0x6ea1f8a5 // fsqrt V5, V5
+	WORD $0x6ea1f908 // fsqrt V8, V8
+	WORD $0x6e25fc25 // fdiv V5, V1, V5
+	WORD $0x6e28fc28 // fdiv V8, V1, V8
+	VMOV V2.B16, V11.B16
+	WORD $0x6ea91cab // bit V11, V5, V9
+	VMOV V2.B16, V5.B16
+	WORD $0x6eaa1d05 // bit V5, V8, V10
+	WORD $0x4e8b3968 // zip1 V8, V11, V11
+	WORD $0x4e8b7969 // zip2 V9, V11, V11
+	WORD $0x6e28dc63 // fmul V3, V3, V8
+	WORD $0x6e29dc84 // fmul V4, V4, V9
+	WORD $0x4e8538a8 // zip1 V8, V5, V5
+	WORD $0x4e8578a5 // zip2 V5, V5, V5
+	WORD $0x6e28dcc6 // fmul V6, V6, V8
+	WORD $0x6e25dce5 // fmul V5, V7, V5
+	FMOVQ F3, 0(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F6, 32(R3)
+	FMOVQ F5, 48(R3)
+skip3:
+	ADD R4, R3, R3
+	ADD $8, R1
+	CMP R2, R1
+	BLE step2
+done1:
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done4
 	MOVD $8, R3
 	MOVD 0(R0), R4
 	MADD R3, R4, R1, R3
@@ -2126,7 +2188,7 @@ TEXT ·rescale2x32(SB), 0, $144-40
 	MOVD $1065353216, R4
 	VDUP R4, V2.S4
 	MOVD $32, R4
-step2:
+step5:
 	FMOVQ 0(R3), F3
 	FMOVQ 16(R3), F4
 	WORD $0x4e841865 // uzp1 V5, V3, V4
@@ -2138,7 +2200,7 @@ step2:
 	WORD $0x6eb0a8c7 // umaxv V7, V6
 	FMOVS F7, R16
 	CMP $0, R16
-	BEQ skip3
+	BEQ skip6
 	WORD $0x6ea1f8a5 // fsqrt V5, V5
 	WORD $0x6e25fc25 // fdiv V5, V1, V5
 	VMOV V2.B16, V7.B16
@@ -2149,12 +2211,12 @@ step2:
 	WORD $0x6e26dc84 // fmul V4, V4, V6
 	FMOVQ F3, 0(R3)
 	FMOVQ F4, 16(R3)
-skip3:
+skip6:
 	ADD R4, R3, R3
 	ADD $4, R1
 	CMP R2, R1
-	BLE step2
-done1:
+	BLE step5
+done4:
 	MOVD R1, ret+32(FP)
 	RET
 
@@ -2162,7 +2224,7 @@ TEXT ·rescale2x64(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $2, R3
+	MOVD $4, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
@@ -2175,8 +2237,71 @@ TEXT ·rescale2x64(SB), 0, $144-40
 	VDUP V1.D[0], V1.D2
 	MOVD $4607182418800017408, R4
 	VDUP R4, V2.D2
-	MOVD $32, R4
+	MOVD $64, R4
 step2:
+	FMOVQ 0(R3), F3
+	FMOVQ 16(R3), F4
+	WORD $0x4ec43865 // zip1 V5, V3, V4
+	FMOVQ 32(R3), F6
+	FMOVQ 48(R3), F7
+	WORD $0x4ec738c8 // zip1 V8, V6, V7
+	WORD $0x6e65dca5 // fmul V5, V5, V5
+	WORD $0x6e68dd08 // fmul V8, V8, V8
+	WORD $0x4ec47869 // zip2 V9, V3, V4
+	WORD $0x4ec778ca // zip2 V10, V6, V7
+	WORD $0x6e69dd29 // fmul V9, V9, V9
+	WORD $0x6e6add4a // fmul V10, V10, V10
+	WORD $0x4e69d4a5 // fadd V5, V5, V9
+	WORD $0x4e6ad508 // fadd V8, V8, V10
+	WORD $0x6ee0e4a9 // fcmgt V9, V5, V0
+	WORD $0x6ee0e50a // fcmgt V10, V8, V0
+	WORD $0x4eaa1d2b // orr V11, V9, V10
+	WORD $0x6eb0a96b // umaxv V11, V11
+	FMOVS F11, R16
+	CMP $0, R16
+	BEQ skip3
+	WORD $0x6ee1f8a5 // fsqrt V5, V5
+	WORD $0x6ee1f908 // fsqrt V8, V8
+	WORD $0x6e65fc25 // fdiv V5, V1, V5
+	WORD $0x6e68fc28 // fdiv V8, V1, V8
+	VMOV V2.B16, V11.B16
+	WORD $0x6ea91cab // bit V11, V5, V9
+	VMOV V2.B16, V5.B16
+	WORD $0x6eaa1d05 // bit V5, V8, V10
+	WORD $0x4ecb3968 // zip1 V8, V11, V11
+	WORD $0x4ecb7969 // zip2 V9, V11, V11
+	WORD $0x6e68dc63 // fmul V3, V3, V8
+	WORD $0x6e69dc84 // fmul V4, V4, V9
+	WORD $0x4ec538a8 // zip1 V8, V5, V5
+	WORD $0x4ec578a5 // zip2 V5, V5, V5
+	WORD $0x6e68dcc6 // fmul V6, V6, V8
+	WORD $0x6e65dce5 // fmul V5, V7, V5
+	FMOVQ F3, 0(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F6, 32(R3)
+	FMOVQ F5, 48(R3)
+skip3:
+	ADD R4, R3, R3
+	ADD $4, R1
+	CMP R2, R1
+	BLE step2
+done1:
+	MOVD to+16(FP), R2
+	MOVD $2, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done4
+	MOVD $16, R3
+	MOVD 0(R0), R4
+	MADD R3, R4, R1, R3
+	FMOVD 8(R0), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD 16(R0), F1
+	VDUP V1.D[0], V1.D2
+	MOVD $4607182418800017408, R4
+	VDUP R4, V2.D2
+	MOVD $32, R4
+step5:
 	FMOVQ 0(R3), F3
 	FMOVQ 16(R3), F4
 	WORD $0x4ec43865 // zip1 V5, V3, V4
@@ -2188,7 +2313,7 @@ step2:
 	WORD $0x6eb0a8c7 // umaxv V7, V6
 	FMOVS F7, R16
 	CMP $0, R16
-	BEQ skip3
+	BEQ skip6
 	WORD $0x6ee1f8a5 // fsqrt V5, V5
 	WORD $0x6e65fc25 // fdiv V5, V1, V5
 	VMOV V2.B16, V7.B16
@@ -2199,12 +2324,12 @@ step2:
 	WORD $0x6e66dc84 // fmul V4, V4, V6
 	FMOVQ F3, 0(R3)
 	FMOVQ F4, 16(R3)
-skip3:
+skip6:
 	ADD R4, R3, R3
 	ADD $2, R1
 	CMP R2, R1
-	BLE step2
-done1:
+	BLE step5
+done4:
 	MOVD R1, ret+32(FP)
 	RET
 
@@ -2212,7 +2337,7 @@ TEXT ·rescale3x32(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $4, R3
+	MOVD $8, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
@@ -2225,8 +2350,129 @@ TEXT ·rescale3x32(SB), 0, $144-40
 	VDUP V1.S[0], V1.S4
 	MOVD $1065353216, R4
 	VDUP R4, V2.S4
-	MOVD $48, R4
+	MOVD $96, R4
 step2:
+	FMOVQ 0(R3), F3
+	FMOVQ 16(R3), F4
+	VMOV V3.B16, V5.B16
+	VMOV V4.S[2], V5.S[2]
+	VMOV V5.B16, V6.B16
+	VMOV V5.S[3], V6.S[1]
+	FMOVQ 32(R3), F5
+	VMOV V5.S[1], V6.S[3]
+	FMOVQ 48(R3), F7
+	FMOVQ 64(R3), F8
+	VMOV V7.B16, V9.B16
+	VMOV V8.S[2], V9.S[2]
+	VMOV V9.B16, V10.B16
+	VMOV V9.S[3], V10.S[1]
+	FMOVQ 80(R3), F9
+	VMOV V9.S[1], V10.S[3]
+	WORD $0x6e26dcc6 // fmul V6, V6, V6
+	WORD $0x6e2add4a // fmul V10, V10, V10
+	VMOV V3.B16, V11.B16
+	VMOV V4.S[0], V11.S[0]
+	VMOV V4.S[3], V11.S[3]
+	VMOV V11.B16, V12.B16
+	VMOV V11.S[1], V12.S[0]
+	VMOV V11.S[0], V12.S[1]
+	VMOV V11.S[3], V12.S[2]
+	VMOV V5.S[2], V12.S[3]
+	VMOV V7.B16, V11.B16
+	VMOV V8.S[0], V11.S[0]
+	VMOV V8.S[3], V11.S[3]
+	VMOV V11.B16, V13.B16
+	VMOV V11.S[1], V13.S[0]
+	VMOV V11.S[0], V13.S[1]
+	VMOV V11.S[3], V13.S[2]
+	VMOV V9.S[2], V13.S[3]
+	WORD $0x6e2cdd8b // fmul V11, V12, V12
+	WORD $0x6e2dddac // fmul V12, V13, V13
+	WORD $0x4e2bd4c6 // fadd V6, V6, V11
+	WORD $0x4e2cd54a // fadd V10, V10, V12
+	VMOV V3.B16, V11.B16
+	VMOV V4.S[1], V11.S[1]
+	VMOV V11.B16, V12.B16
+	VMOV V11.S[2], V12.S[0]
+	VMOV V5.S[0], V12.S[2]
+	VMOV V5.S[3], V12.S[3]
+	VMOV V7.B16, V11.B16
+	VMOV V8.S[1], V11.S[1]
+	VMOV V11.B16, V13.B16
+	VMOV V11.S[2], V13.S[0]
+	VMOV V9.S[0], V13.S[2]
+	VMOV V9.S[3], V13.S[3]
+	WORD $0x6e2cdd8b // fmul V11, V12, V12
+	WORD $0x6e2dddac // fmul V12, V13, V13
+	WORD $0x4e2bd4c6 // fadd V6, V6, V11
+	WORD $0x4e2cd54a // fadd V10, V10, V12
+	WORD $0x6ea0e4cb // fcmgt V11, V6, V0
+	WORD $0x6ea0e54c // fcmgt V12, V10, V0
+	WORD $0x4eac1d6d // orr V13, V11, V12
+	WORD $0x6eb0a9ad // umaxv V13, V13
+	FMOVS F13, R16
+	CMP $0, R16
+	BEQ skip3
+	WORD $0x6ea1f8c6 // fsqrt V6, V6
+	WORD $0x6ea1f94a // fsqrt V10, V10
+	WORD $0x6e26fc26 // fdiv V6, V1, V6
+	WORD $0x6e2afc2a // fdiv V10, V1, V10
+	VMOV V2.B16, V13.B16
+	WORD $0x6eab1ccd // bit V13, V6, V11
+	VMOV V2.B16, V6.B16
+	WORD $0x6eac1d46 // bit V6, V10, V12
+	VMOV V13.B16, V10.B16
+	VMOV V13.S[0], V10.S[1]
+	VMOV V13.D[0], V10.D[1]
+	VMOV V13.B16, V11.B16
+	VMOV V13.S[1], V11.S[0]
+	VMOV V13.S[2], V11.S[3]
+	VMOV V13.B16, V12.B16
+	VMOV V13.D[1], V12.D[0]
+	VMOV V13.S[3], V12.S[2]
+	WORD $0x6e2adc63 // fmul V3, V3, V10
+	WORD $0x6e2bdc84 // fmul V4, V4, V11
+	WORD $0x6e2cdca5 // fmul V5, V5, V12
+	VMOV V6.B16, V10.B16
+	VMOV V6.S[0], V10.S[1]
+	VMOV V6.D[0], V10.D[1]
+	VMOV V6.B16, V11.B16
+	VMOV V6.S[1], V11.S[0]
+	VMOV V6.S[2], V11.S[3]
+	VMOV V6.B16, V12.B16
+	VMOV V6.D[1], V12.D[0]
+	VMOV V6.S[3], V12.S[2]
+	WORD $0x6e2adce6 // fmul V6, V7, V10
+	WORD $0x6e2bdd07 // fmul V7, V8, V11
+	WORD $0x6e2cdd28 // fmul V8, V9, V12
+	FMOVQ F3, 0(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F5, 32(R3)
+	FMOVQ F6, 48(R3)
+	FMOVQ F7, 64(R3)
+	FMOVQ F8, 80(R3)
+skip3:
+	ADD R4, R3, R3
+	ADD $8, R1
+	CMP R2, R1
+	BLE step2
+done1:
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done4
+	MOVD $12, R3
+	MOVD 0(R0), R4
+	MADD R3, R4, R1, R3
+	FMOVS 8(R0), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS 12(R0), F1
+	VDUP V1.S[0], V1.S4
+	MOVD $1065353216, R4
+	VDUP R4, V2.S4
+	MOVD $48, R4
+step5:
 	FMOVQ 0(R3), F3
 	FMOVQ 16(R3), F4
 	VMOV V3.B16, V5.B16
@@ -2258,7 +2504,7 @@ step2:
 	WORD $0x6eb0a8e8 // umaxv V8, V7
 	FMOVS F8, R16
 	CMP $0, R16
-	BEQ skip3
+	BEQ skip6
 	WORD $0x6ea1f8c6 // fsqrt V6, V6
 	WORD $0x6e26fc26 // fdiv V6, V1, V6
 	VMOV V2.B16, V8.B16
@@ -2278,12 +2524,12 @@ step2:
 	FMOVQ F3, 0(R3)
 	FMOVQ F4, 16(R3)
 	FMOVQ F5, 32(R3)
-skip3:
+skip6:
 	ADD R4, R3, R3
 	ADD $4, R1
 	CMP R2, R1
-	BLE step2
-done1:
+	BLE step5
+done4:
 	MOVD R1, ret+32(FP)
 	RET
 
@@ -2291,7 +2537,7 @@ TEXT ·rescale3x64(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1
 	MOVD to+16(FP), R2
-	MOVD $2, R3
+	MOVD $4, R3
 	SUB R3, R2, R2
 	CMP R2, R1
 	BGT done1
@@ -2304,8 +2550,87 @@ TEXT ·rescale3x64(SB), 0, $144-40
 	VDUP V1.D[0], V1.D2
 	MOVD $4607182418800017408, R4
 	VDUP R4, V2.D2
-	MOVD $48, R4
+	MOVD $96, R4
 step2:
+	FMOVQ 0(R3), F3
+	FMOVQ 16(R3), F4
+	VMOV V3.B16, V5.B16
+	VMOV V4.D[1], V5.D[1]
+	FMOVQ 48(R3), F6
+	FMOVQ 64(R3), F7
+	VMOV V6.B16, V8.B16
+	VMOV V7.D[1], V8.D[1]
+	WORD $0x6e65dca5 // fmul V5, V5, V5
+	WORD $0x6e68dd08 // fmul V8, V8, V8
+	FMOVQ 32(R3), F9
+	WORD $0x6e09406a // ext V10, V3, V9
+	FMOVQ 80(R3), F11
+	WORD $0x6e0b40cc // ext V12, V6, V11
+	WORD $0x6e6add4a // fmul V10, V10, V10
+	WORD $0x6e6cdd8c // fmul V12, V12, V12
+	WORD $0x4e6ad4a5 // fadd V5, V5, V10
+	WORD $0x4e6cd508 // fadd V8, V8, V12
+	VMOV V4.B16, V10.B16
+	VMOV V9.D[1], V10.D[1]
+	VMOV V7.B16, V12.B16
+	VMOV V11.D[1], V12.D[1]
+	WORD $0x6e6add4a // fmul V10, V10, V10
+	WORD $0x6e6cdd8c // fmul V12, V12, V12
+	WORD $0x4e6ad4a5 // fadd V5, V5, V10
+	WORD $0x4e6cd508 // fadd V8, V8, V12
+	WORD $0x6ee0e4aa // fcmgt V10, V5, V0
+	WORD $0x6ee0e50c // fcmgt V12, V8, V0
+	WORD $0x4eac1d4d // orr V13, V10, V12
+	WORD $0x6eb0a9ad // umaxv V13, V13
+	FMOVS F13, R16
+	CMP $0, R16
+	BEQ skip3
+	WORD $0x6ee1f8a5 // fsqrt V5, V5
+	WORD $0x6ee1f908 // fsqrt V8, V8
+	WORD $0x6e65fc25 // fdiv V5, V1, V5
+	WORD $0x6e68fc28 // fdiv V8, V1, V8
+	VMOV V2.B16, V13.B16
+	WORD $0x6eaa1cad // bit V13, V5, V10
+	VMOV V2.B16, V5.B16
+	WORD $0x6eac1d05 // bit V5, V8, V12
+	WORD $0x4ecd39a8 // zip1 V8, V13, V13
+	WORD $0x4ecd79aa // zip2 V10, V13, V13
+	WORD $0x6e68dc63 // fmul V3, V3, V8
+	WORD $0x6e6ddc84 // fmul V4, V4, V13
+	WORD $0x6e6add28 // fmul V8, V9, V10
+	WORD $0x4ec538a9 // zip1 V9, V5, V5
+	WORD $0x4ec578aa // zip2 V10, V5, V5
+	WORD $0x6e69dcc6 // fmul V6, V6, V9
+	WORD $0x6e65dce5 // fmul V5, V7, V5
+	WORD $0x6e6add67 // fmul V7, V11, V10
+	FMOVQ F3, 0(R3)
+	FMOVQ F4, 16(R3)
+	FMOVQ F8, 32(R3)
+	FMOVQ F6, 48(R3)
+	FMOVQ F5, 64(R3)
+	FMOVQ F7, 80(R3)
+skip3:
+	ADD R4, R3, R3
+	ADD $4, R1
+	CMP R2, R1
+	BLE step2
+done1:
+	MOVD to+16(FP), R2
+	MOVD $2, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done4
+	MOVD $24, R3
+	MOVD 0(R0), R4
+	MADD R3, R4, R1, R3
+	FMOVD 8(R0), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD 16(R0), F1
+	VDUP V1.D[0], V1.D2
+	MOVD $4607182418800017408, R4
+	VDUP R4, V2.D2
+	MOVD $48, R4
+step5:
 	FMOVQ 0(R3), F3
 	FMOVQ 16(R3), F4
 	VMOV V3.B16, V5.B16
@@ -2323,7 +2648,7 @@ step2:
 	WORD $0x6eb0a8e8 // umaxv V8, V7
 	FMOVS F8, R16
 	CMP $0, R16
-	BEQ skip3
+	BEQ skip6
 	WORD $0x6ee1f8a5 // fsqrt V5, V5
 	WORD $0x6e65fc25 // fdiv V5, V1, V5
 	VMOV V2.B16, V8.B16
@@ -2336,12 +2661,12 @@ step2:
 	FMOVQ F3, 0(R3)
 	FMOVQ F4, 16(R3)
 	FMOVQ F5, 32(R3)
-skip3:
+skip6:
 	ADD R4, R3, R3
 	ADD $2, R1
 	CMP R2, R1
-	BLE step2
-done1:
+	BLE step5
+done4:
 	MOVD R1, ret+32(FP)
 	RET
 

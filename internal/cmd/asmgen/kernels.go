@@ -109,7 +109,7 @@ func length(axes int) kernel {
 
 func rescale(axes int) kernel {
 	return kernel{Name: fmt.Sprint("Rescale", axes), Doc: fmt.Sprintf("gives a length to each row of %d lanes whose squared length is above a bound.", axes),
-		Params: "v *F, above F, length F", copies: single, build: func(s *step) {
+		Params: "v *F, above F, length F", copies: paired, build: func(s *step) {
 			v := s.loadRow("v", axes)
 			squared := s.squaredLength(v)
 			long := s.Do(num.Lt, s.scalar("above"), squared)

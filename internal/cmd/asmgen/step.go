@@ -57,6 +57,7 @@ func (s *step) store(name string, row ...*ssa.Value) {
 // These say how many vectors a step takes, for vectors of so many 32-bit words and lanes of a size.
 
 func single(_, _ int) []int     { return []int{1} }
+func paired(_, _ int) []int     { return []int{2, 1} }
 func unrolled(_, _ int) []int   { return []int{4, 1} }
 func sixVectors(_, _ int) []int { return []int{6} } // which hides the latency of the instruction that updates them
 
