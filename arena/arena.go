@@ -20,7 +20,6 @@ type Arena struct {
 	closed atomic.Bool
 
 	mu     sync.Mutex
-	inUse  int64
 	blocks int
 	heap   *heap // nil until first needed
 }
@@ -69,7 +68,7 @@ func (a *Arena) AllocDirty(size int) (b []byte, zero bool, err error) {
 	if b, zero, err = h.alloc(size); err != nil {
 		return nil, false, err
 	}
-	a.inUse += int64(size)
+	h.inUse += int64(size)
 	a.blocks++
 	return b, zero, nil
 }
@@ -84,7 +83,7 @@ func (a *Arena) Free(b []byte) {
 		return
 	}
 	h.free(b)
-	a.inUse -= int64(len(b))
+	h.inUse -= int64(len(b))
 	a.blocks--
 }
 
@@ -114,7 +113,7 @@ func (a *Arena) Grow(b []byte, size int) ([]byte, error) {
 	}
 	grown, err := h.grow(b, size)
 	if err == nil {
-		a.inUse += more
+		h.inUse += more
 	}
 	return grown, err
 }
@@ -142,9 +141,12 @@ func (a *Arena) check(bytes int64) error {
 	if bytes <= maxSmall {
 		return nil
 	}
-	if spare := h.mapped - a.inUse; bytes > spare {
-		return checkMachine(bytes-spare, bytes >= probeSize)
+	if spare := h.mapped - h.inUse; bytes > spare {
+		if err := checkMachine(bytes-spare, bytes >= probeSize); err != nil {
+			return err
+		}
 	}
+	h.expected = h.inUse + bytes
 	return nil
 }
 
@@ -157,9 +159,11 @@ func (a *Arena) Contains(p unsafe.Pointer) bool {
 }
 
 // Trim gives the pages that hold no live block back to the operating system.
+// They stay there until the arena uses them again.
 func (a *Arena) Trim() {
 	h := a.lock()
 	defer a.mu.Unlock()
+	h.expected = 0
 	h.trim()
 }
 
@@ -167,7 +171,7 @@ func (a *Arena) Trim() {
 func (a *Arena) Stats() Stats {
 	h := a.lock()
 	defer a.mu.Unlock()
-	return Stats{InUse: a.inUse, Mapped: h.mapped, Limit: a.limit, Blocks: a.blocks}
+	return Stats{InUse: h.inUse, Mapped: h.mapped, Limit: a.limit, Blocks: a.blocks}
 }
 
 // Close frees every block. The process keeps up to 8 MiB of pages for later
@@ -202,7 +206,7 @@ func (a *Arena) open() {
 }
 
 func (a *Arena) withinBudget(more int64) bool {
-	return a.limit == 0 || more <= a.limit-a.inUse
+	return a.limit == 0 || more <= a.limit-a.heap.inUse
 }
 
 // refusal says why a request for more bytes was turned down at the door.
@@ -214,5 +218,5 @@ func (a *Arena) refusal(more int64) error {
 		return fmt.Errorf("%w: injected fault", ErrOutOfMemory)
 	}
 	return fmt.Errorf("%w: %d more bytes exceed the budget of %d, of which %d are in use",
-		ErrOutOfMemory, more, a.limit, a.inUse)
+		ErrOutOfMemory, more, a.limit, a.heap.inUse)
 }

@@ -12,7 +12,8 @@
 // until its pages go back to the operating system.
 //
 // Blocks of up to 1 MiB are cut from slabs, which grow from 64 KiB to 64 MiB.
-// A larger block has a mapping of its own. On Linux, mappings of 2 MiB and more
-// ask for huge pages. Under the race detector and on WebAssembly, the memory
-// comes from the Go heap.
+// A larger block has a mapping of its own. On Linux an arena asks for huge pages
+// once a part-filled one is little beside its blocks, which for pages of 2 MiB is
+// from 8 MiB on; up to four arenas at a time get them from 576 KiB. Under the race
+// detector and on WebAssembly, the memory comes from the Go heap.
 package arena

@@ -15,11 +15,13 @@ import (
 // records are on the Go heap, out of reach of a stale write to a block.
 type heap struct {
 	limit  int64
+	inUse  int64
 	mapped int64
+	residency
 
 	index     index
 	holes     holes
-	slabs     [][]byte // in address order
+	slabs     []osmem.Region // in address order
 	slabBytes int64
 	large     map[uintptr]largeBlock // by address
 }
@@ -29,7 +31,7 @@ var idleHeaps = sync.Pool{New: func() any { return &heap{index: newIndex()} }}
 
 func newHeap(limit int64) *heap {
 	h := idleHeaps.Get().(*heap)
-	h.limit = limit
+	h.limit, h.inUse = limit, 0
 	return h
 }
 
@@ -51,6 +53,9 @@ func (h *heap) free(b []byte) {
 	if id := h.index.findLive(b); id != none {
 		poison(b)
 		h.index.cache(id)
+		if h.touched > 0 {
+			h.outgrow(spanOf(len(b)))
+		}
 		return
 	}
 	if !h.isLive(b) {
@@ -127,11 +132,12 @@ func (h *heap) close() {
 		h.freeLarge(addr)
 	}
 	// The smallest go last and so stay warm longest: every arena starts with them.
-	slices.SortFunc(h.slabs, func(a, b []byte) int { return len(b) - len(a) })
+	slices.SortFunc(h.slabs, func(a, b osmem.Region) int { return len(b.Bytes) - len(a.Bytes) })
 	for _, slab := range h.slabs {
-		h.addMapped(-len(slab))
+		h.addMapped(-len(slab.Bytes))
 		retire(slab)
 	}
+	h.residency.reset()
 	const maxIdleRecords = 1024 // clearing a longer table would tax a tiny arena
 	if len(h.index.records) <= maxIdleRecords {
 		h.slabs, h.slabBytes = slices.Delete(h.slabs, 0, len(h.slabs)), 0
@@ -142,15 +148,15 @@ func (h *heap) close() {
 }
 
 // retire hands a whole region back to the process.
-func retire(region []byte) {
-	if len(region) <= osmem.MaxWarm {
-		poison(region)
+func retire(r osmem.Region) {
+	if len(r.Bytes) <= osmem.MaxWarm {
+		poison(r.Committed())
 	}
-	osmem.PutWarm(region)
+	osmem.PutWarm(r)
 }
 
 func poison(b []byte) {
-	if invariants.Debug {
+	if invariants.Debug && len(b) > 0 {
 		b[0] = 0xFF
 		for n := 1; n < len(b); n *= 2 {
 			copy(b[n:], b[:n])

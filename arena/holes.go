@@ -9,6 +9,7 @@ import (
 type hole struct {
 	bytes []byte
 	state state
+	huge  bool // huge pages have been asked for
 }
 
 // A state is what is known of a hole. Two merged holes take the greater.
@@ -61,6 +62,15 @@ func (s *holes) seek(span int) bool {
 		}
 	}
 	return false
+}
+
+// appendUsed appends the holes that are not fresh to list.
+func (s *holes) appendUsed(list []hole) []hole {
+	list = append(list, s.current)
+	for _, bin := range s.bins {
+		list = append(list, bin...)
+	}
+	return slices.DeleteFunc(list, func(h hole) bool { return h.state == fresh || len(h.bytes) == 0 })
 }
 
 // drain removes and returns every hole.

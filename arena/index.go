@@ -147,14 +147,23 @@ func (x *index) reuse(class int32, size int) []byte {
 	return r.bytes(size)
 }
 
-// evict forgets every cached block, and appends its span to list.
-func (x *index) evict(list []hole) []hole {
+// appendCached appends the span of every cached block to list.
+func (x *index) appendCached(list []hole) []hole {
+	for _, c := range x.classes {
+		for id := c.cached; id != none; id = x.records[id].next {
+			list = append(list, hole{bytes: x.records[id].bytes(int(c.span)), state: dirty})
+		}
+	}
+	return list
+}
+
+// evict forgets every cached block.
+func (x *index) evict() {
 	for i := range x.classes {
 		c := &x.classes[i]
 		for c.cached != none {
 			id := c.cached
 			r := &x.records[id]
-			list = append(list, hole{r.bytes(int(c.span)), dirty})
 			link := x.bucket(r.address())
 			for *link != id {
 				link = &x.records[*link].chain
@@ -164,5 +173,4 @@ func (x *index) evict(list []hole) []hole {
 		}
 	}
 	x.cachedBytes = 0
-	return list
 }

@@ -10,6 +10,16 @@ type largeBlock struct {
 	size   int
 }
 
+// tail is the memory past the block that its last huge page makes resident.
+func (l largeBlock) tail() int64 {
+	if !l.region.HasHugePages() {
+		return 0
+	}
+	return hugeTail(l.size)
+}
+
+func hugeTail(size int) int64 { return -int64(size) & (osmem.HugePageSize() - 1) }
+
 // mappedSize is the memory that a large block can make resident.
 func mappedSize(size int) int { return roundUp(size, osmem.HugePage) }
 
@@ -17,7 +27,7 @@ func (h *heap) allocLarge(size int) (b []byte, zero bool, err error) {
 	if err := h.admitLarge(size); err != nil {
 		return nil, false, err
 	}
-	r, err := takeLarge(size)
+	r, err := takeLarge(size, h.claimHugePages(h.tails+hugeTail(size), size))
 	if err != nil {
 		return nil, false, err
 	}
@@ -28,21 +38,26 @@ func (h *heap) growLarge(b []byte, size int) ([]byte, error) {
 	if err := h.admitLarge(size - len(b)); err != nil {
 		return nil, err
 	}
-	old := h.large[address(b)].region
-	r := old
+	l := h.large[address(b)]
+	old, r := l.region, l.region
+	huge := h.claimHugePages(h.tails-l.tail()+hugeTail(size), size-len(b))
 	if size > len(old.Bytes) {
 		var err error
-		if r, err = takeLarge(size); err != nil {
+		if r, err = takeLarge(size, huge); err != nil {
 			return nil, err
 		}
-		if err := osmem.Move(r.Bytes, old.Bytes[:len(b)]); err != nil {
+		if err := osmem.Move(&r, &old, len(b)); err != nil {
 			return nil, systemRefusal(size, err)
 		}
 		if !old.Zero { // its last page may have moved, with old bytes past the block
-			clear(r.Bytes[len(b):mappedSize(len(b))])
+			clear(r.Bytes[len(b):min(mappedSize(len(b)), len(r.Committed()))])
 		}
 		// Not warm: its pages have moved, or else the block is outgrowing them.
-		osmem.PutCold(old.Bytes)
+		osmem.PutCold(old)
+	} else if err := r.Commit(size); err != nil {
+		return nil, systemRefusal(size, err)
+	} else if huge {
+		r.UseHugePages(r.Bytes)
 	}
 	if !r.Zero {
 		clear(r.Bytes[len(b):size])
@@ -67,29 +82,44 @@ func (h *heap) admitLarge(more int) error {
 }
 
 // takeLarge returns a region for a block that fits in the machine.
-func takeLarge(size int) (osmem.Region, error) {
+func takeLarge(size int, huge bool) (osmem.Region, error) {
+	r, err := reserveLarge(size, huge)
+	if err != nil {
+		return r, err
+	}
+	if err := r.Commit(size); err != nil {
+		osmem.PutCold(r)
+		return osmem.Region{}, systemRefusal(size, err)
+	}
+	return r, nil
+}
+
+func reserveLarge(size int, huge bool) (osmem.Region, error) {
 	// On the Go heap the spare part is real memory, and running out is fatal.
 	affordable := osmem.Mapped || int64(size) < osmem.Capacity()/8
 	if roomy := ceilPow2(size); affordable && roomy > mappedSize(size) { // false too on overflow
-		if r, err := osmem.Take(roomy); err == nil {
+		if r, err := osmem.Take(roomy, huge); err == nil {
 			return r, nil
 		}
 	}
-	return takeAtLeast(mappedSize(size))
+	return takeAtLeast(mappedSize(size), huge)
 }
 
 func (h *heap) addLarge(r osmem.Region, size int) []byte {
 	if h.large == nil {
 		h.large = make(map[uintptr]largeBlock)
 	}
-	h.large[address(r.Bytes)] = largeBlock{r, size}
+	l := largeBlock{r, size}
+	h.large[address(r.Bytes)] = l
+	h.tails += l.tail()
 	h.addMapped(mappedSize(size))
 	return r.Bytes[:size:size]
 }
 
-func (h *heap) removeLarge(addr uintptr) (region []byte) {
+func (h *heap) removeLarge(addr uintptr) osmem.Region {
 	l := h.large[addr]
 	delete(h.large, addr)
 	h.addMapped(-mappedSize(l.size))
-	return l.region.Bytes
+	h.tails -= l.tail()
+	return l.region
 }

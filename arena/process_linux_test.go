@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -125,14 +126,122 @@ func TestLargeBlocksGrowWithoutCopying(t *testing.T) {
 	assert.True(t, allEqual(b[:16*mib], 1))
 }
 
-// The limit is for good, so the test runs in a process of its own.
-func TestAddressSpaceLimit(t *testing.T) {
+// inChild runs the test in a process of its own, and reports whether this is it.
+func inChild(t *testing.T) bool {
 	skipIfEmulated(t)
-	if os.Getenv("BASALT_TEST_CHILD") == "" {
-		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), "BASALT_TEST_CHILD=1")
-		out, err := child.CombinedOutput()
-		require.NoError(t, err, "%s", out)
+	if os.Getenv("BASALT_TEST_CHILD") != "" {
+		return true
+	}
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), "BASALT_TEST_CHILD=1")
+	out, err := child.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	return false
+}
+
+// advised counts the blocks that start in a mapping with the flag: "hg" if it wants
+// huge pages, and "nh" if it refuses them even where they are always on.
+func advised(t *testing.T, flag string, blocks ...[]byte) (count int) {
+	var start, end uintptr
+	for line := range strings.Lines(readProc(t, "smaps")) {
+		var from, to uintptr
+		if n, _ := fmt.Sscanf(line, "%x-%x", &from, &to); n == 2 {
+			start, end = from, to
+		} else if strings.HasPrefix(line, "VmFlags:") && slices.Contains(strings.Fields(line), flag) {
+			for _, b := range blocks {
+				if start <= address(b) && address(b) < end {
+					count++
+				}
+			}
+		}
+	}
+	return count
+}
+
+func skipWithoutHugePages(t *testing.T) {
+	size, _ := os.ReadFile("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size")
+	if string(size) != "2097152\n" {
+		t.Skip("needs huge pages of 2 MiB")
+	}
+}
+
+func TestFewSmallArenasAndEveryLargeOneGetHugePages(t *testing.T) {
+	if skipWithoutHugePages(t); !inChild(t) {
+		return
+	}
+	assert.Equal(t, 14, advised(t, "nh", allocFilled(t, open(t, 0), 14, 32*kib)...))
+
+	var arenas []*arena.Arena
+	var last [][]byte
+	for range 20 {
+		a := open(t, 0)
+		arenas, last = append(arenas, a), append(last, allocFilled(t, a, 32, 32*kib)[31])
+	}
+	assert.Equal(t, 4, advised(t, "hg", last...))
+	assert.Equal(t, 16, advised(t, "nh", last...))
+
+	grown := allocFilled(t, open(t, 0), 1024, 32*kib)
+	assert.Equal(t, 700, advised(t, "hg", grown[324:]...))
+	announced := open(t, 0)
+	require.NoError(t, announced.Check(32*mib))
+	assert.Equal(t, 1000, advised(t, "hg", allocFilled(t, announced, 1024, 32*kib)[24:]...))
+
+	a := open(t, 0)
+	b := alloc(t, a, mib+1)
+	assert.Equal(t, 1, advised(t, "nh", b))
+	for _, size := range []int{16*mib - 1, 40 * mib} {
+		var err error
+		b, err = a.Grow(b, size)
+		require.NoError(t, err)
+		assert.Equal(t, 2, advised(t, "hg", b, b[size-1:]))
+	}
+
+	require.NoError(t, arenas[0].Close())
+	assert.Equal(t, 1, advised(t, "hg", allocFilled(t, open(t, 0), 32, 32*kib)[31]))
+}
+
+// The kernel refills, over minutes, any part-filled huge page that is still wanted.
+func TestWhatIsGivenBackRefusesHugePages(t *testing.T) {
+	if skipWithoutHugePages(t); !inChild(t) {
+		return
+	}
+	a := open(t, 0)
+	blocks, large := allocFilled(t, a, 2048, 32*kib), allocFilled(t, a, 1, 16*mib)[0]
+	var freed [][]byte
+	for i, b := range blocks[:1536] {
+		if i < 512 && i%32 != 0 || i >= 512 && i%512 != 0 {
+			a.Free(b)
+			freed = append(freed, b)
+		}
+	}
+	a.Trim()
+	assert.Equal(t, len(freed), advised(t, "nh", freed...))
+	assert.Equal(t, 256, advised(t, "hg", blocks[1664:1920]...), "full pages stay huge")
+
+	again := allocFilled(t, a, len(freed), 32*kib)
+	assert.Greater(t, advised(t, "hg", again...), len(again)/2)
+
+	require.NoError(t, a.Close())
+	assert.Equal(t, 1024, advised(t, "nh", blocks[1024:]...))
+	assert.Equal(t, 1, advised(t, "nh", large))
+}
+
+func TestTrimReturnsTheRestOfAHugePage(t *testing.T) {
+	if skipWithoutHugePages(t); !inChild(t) {
+		return
+	}
+	a := open(t, 0)
+	allocFilled(t, a, 24, 32*kib)
+	if procBytes(t, "smaps_rollup", "AnonHugePages") == 0 {
+		t.Skip("the kernel gave no huge page")
+	}
+	before := resident(t)
+	a.Trim()
+	assert.Greater(t, before-resident(t), int64(mib))
+}
+
+func TestAddressSpaceLimit(t *testing.T) {
+	if !inChild(t) { // the limit is for good
 		return
 	}
 	limit := uint64(procBytes(t, "status", "VmSize") + 1000*mib)

@@ -92,6 +92,12 @@ func readText(sys fs.FS, name string) string {
 	return string(b)
 }
 
+// readNumber returns the number that a file holds, if it does.
+func readNumber(sys fs.FS, name string) (int64, bool) {
+	n, err := strconv.ParseInt(strings.TrimSpace(readText(sys, name)), 10, 64)
+	return n, err == nil
+}
+
 // kibField returns, in bytes, the value of a line such as "MemTotal: 12 kB".
 func kibField(text, name string) (int64, bool) {
 	_, text, _ = strings.Cut(text, name)

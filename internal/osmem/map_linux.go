@@ -14,15 +14,15 @@ func mapRegion(size int) ([]byte, error) {
 	if int64(size) > addressRoom() {
 		return nil, errAddressLimit
 	}
-	mapper, advice := mapAligned, unix.MADV_HUGEPAGE
+	mapper := mapAligned
 	if size < HugePage {
-		// Neighbouring small regions merge into one mapping, which a kernel
-		// set to "always" would fill 2 MiB at a time.
-		mapper, advice = mapAnywhere, unix.MADV_NOHUGEPAGE
+		mapper = mapAnywhere
 	}
 	b, err := mapper(size)
 	if err == nil {
-		_ = unix.Madvise(b, advice) // fails, harmlessly, on a kernel without huge pages
+		// Small regions need this too: neighbours merge into one mapping, which a
+		// kernel set to "always" would fill a huge page at a time.
+		advise(b, false)
 	}
 	return b, err
 }

@@ -8,17 +8,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Move puts the contents of src at the start of dst by moving its pages. src
-// is the start of a taken region of at least HugePage bytes, and stays mapped.
-// After an error src is as it was, and dst must be neither used nor pooled.
+// Move puts the first n bytes of from at the start of to by moving their pages.
+// from has at least HugePage bytes, wants one size of page throughout, and stays
+// mapped. After an error it is as it was, and to must be neither used nor pooled.
 //
 // The pages go by way of a scratch range, because the call that keeps its
 // source mapped cannot change a mapping's size. Moving straight into the front
-// of dst would leave it as two mappings, which a later mremap may refuse.
+// of to would leave it as two mappings, which a later mremap may refuse.
 // Every range is aligned to HugePage, so huge pages move whole.
-func Move(dst, src []byte) error {
-	pages := src[:(len(src)+HugePage-1)&^(HugePage-1)]
-	scratch := detach(pages)
+func Move(to, from *Region, n int) error {
+	dst, src := to.Bytes, from.Bytes[:n]
+	scratch := detach(src[:roundUp(n, HugePage)])
 	if scratch == nil {
 		copy(dst, src)
 		return nil
@@ -33,6 +33,7 @@ func Move(dst, src []byte) error {
 		}
 		return os.NewSyscallError("mremap", err)
 	}
+	advise(dst, to.HasHugePages()) // the pages brought their own advice
 	return nil
 }
 

@@ -2,8 +2,8 @@
 
 package osmem
 
-// Move puts the contents of src at the start of dst. Only on Linux can it fail.
-func Move(dst, src []byte) error {
-	copy(dst, src)
+// Move puts the first n bytes of from at the start of to. Only on Linux can it fail.
+func Move(to, from *Region, n int) error {
+	copy(to.Bytes, from.Bytes[:n])
 	return nil
 }

@@ -2,12 +2,16 @@
 //
 // An address that has been handed out is never unmapped. A program may keep a
 // slice of it, and the garbage collector aborts on such a pointer once the Go
-// heap has grown into the gap. So a region is always readable, and is in one
-// of three states:
+// heap has grown into the gap. So what was once usable stays readable, and a
+// region is in one of three states:
 //
 //   - taken: an arena owns it;
 //   - warm: pooled with its pages, so that reuse needs no system call;
 //   - cold: pooled, with its pages given back.
+//
+// On Linux every region says whether it wants huge pages, so the kernel's
+// settings "always" and "madvise" act alike. No range that has been given back
+// wants them, since the kernel would fill it again in the background.
 //
 // Under the race detector, which ignores mapped memory, and where there is no
 // mmap, regions come from the Go heap, and the collector takes the cold ones.
@@ -21,7 +25,8 @@ import (
 )
 
 const (
-	// HugePage is the size from which a region asks for huge pages.
+	// HugePage is the size from which a region can have huge pages, and is
+	// aligned for them. The kernel's own may be larger: see [HugePageSize].
 	HugePage = 2 << 20
 	// MaxWarm is the size of the largest region that can stay warm.
 	MaxWarm = 4 << 20
@@ -29,36 +34,51 @@ const (
 	warmBudget = 8 << 20
 )
 
-// A Region is a range of memory, aligned to at least 64 bytes.
+// A Region is a range of memory, aligned to at least 64 bytes. Only the part
+// that has been committed may be touched.
 type Region struct {
 	Bytes []byte
 	Zero  bool // every byte was zero when it was taken
+
+	committed int  // matters only if CommitsLate
+	smallTo   int  // no huge pages are wanted before this offset
+	patchy    bool // nor in some places after it
 }
 
 var pool struct {
 	sync.Mutex
-	warm      [][]byte // oldest first
+	warm      []Region // oldest first
 	warmBytes int
 	cold      map[int][]Region // by size
 	coldBytes int64
 }
 
 // Take returns a region of exactly size bytes, which must be a power of two
-// from 64 KiB or a multiple of HugePage.
-func Take(size int) (Region, error) {
-	if r, ok := takePooled(size); ok {
-		return r, nil
+// from 64 KiB or a multiple of HugePage. With huge, one of at least HugePage
+// bytes wants huge pages.
+func Take(size int, huge bool) (Region, error) {
+	huge = huge && size >= HugePage
+	r, ok := takePooled(size, huge)
+	if !ok {
+		b, err := mapRegion(size)
+		if err != nil {
+			return Region{}, err
+		}
+		r = Region{Bytes: b, Zero: true, smallTo: size}
 	}
-	b, err := mapRegion(size)
-	return Region{Bytes: b, Zero: true}, err
+	if huge && r.smallTo > 0 {
+		r.UseHugePages(r.Bytes)
+	}
+	return r, nil
 }
 
-func takePooled(size int) (Region, bool) {
+// takePooled keeps warm huge pages from a caller that would use little of them.
+func takePooled(size int, huge bool) (Region, bool) {
 	pool.Lock()
 	defer pool.Unlock()
 	for i := len(pool.warm) - 1; i >= 0; i-- {
-		if len(pool.warm[i]) == size {
-			return Region{Bytes: takeWarm(i)}, true
+		if r := &pool.warm[i]; len(r.Bytes) == size && r.HasHugePages() == huge {
+			return takeWarm(i), true
 		}
 	}
 	return takeCold(size)
@@ -74,8 +94,8 @@ func TakeAtLeast(size int) (Region, bool) {
 		}
 	}
 	pool.Lock()
-	for _, b := range pool.warm {
-		consider(len(b))
+	for _, r := range pool.warm {
+		consider(len(r.Bytes))
 	}
 	for n, list := range pool.cold {
 		if len(list) > 0 {
@@ -83,14 +103,17 @@ func TakeAtLeast(size int) (Region, bool) {
 		}
 	}
 	pool.Unlock()
-	return takePooled(best)
+	if r, ok := takePooled(best, false); ok {
+		return r, true
+	}
+	return takePooled(best, true)
 }
 
-func takeWarm(i int) []byte {
-	b := pool.warm[i]
+func takeWarm(i int) Region {
+	r := pool.warm[i]
 	pool.warm = slices.Delete(pool.warm, i, i+1)
-	pool.warmBytes -= len(b)
-	return b
+	pool.warmBytes -= len(r.Bytes)
+	return r
 }
 
 func takeCold(size int) (Region, bool) {
@@ -103,16 +126,18 @@ func takeCold(size int) (Region, bool) {
 	return list[len(list)-1], true
 }
 
-// PutWarm pools a region. A small one keeps its pages until newer ones push it out.
-func PutWarm(b []byte) {
-	if len(b) > MaxWarm {
-		PutCold(b)
+// PutWarm pools a region. A small one keeps its pages until newer ones push it
+// out, unless it has both sizes of page and so suits nobody.
+func PutWarm(r Region) {
+	if len(r.Bytes) > MaxWarm || r.HasHugePages() && (r.smallTo > 0 || r.patchy) {
+		PutCold(r)
 		return
 	}
-	var evicted [][]byte
+	r.Zero = false
+	var evicted []Region
 	pool.Lock()
-	pool.warm = append(pool.warm, b)
-	pool.warmBytes += len(b)
+	pool.warm = append(pool.warm, r)
+	pool.warmBytes += len(r.Bytes)
 	for pool.warmBytes > warmBudget {
 		evicted = append(evicted, takeWarm(0))
 	}
@@ -123,29 +148,87 @@ func PutWarm(b []byte) {
 }
 
 // PutCold gives a region's pages back and pools its addresses.
-func PutCold(b []byte) {
+func PutCold(r Region) {
 	if !Mapped {
 		return
 	}
-	r := Region{Bytes: b, Zero: dropPages(b)}
+	if r.HasHugePages() {
+		r.UseSmallPages()
+	}
+	r.Zero = dropPages(r.Committed())
 	pool.Lock()
 	defer pool.Unlock()
 	if pool.cold == nil {
 		pool.cold = make(map[int][]Region)
 	}
-	pool.cold[len(b)] = append(pool.cold[len(b)], r)
-	pool.coldBytes += int64(len(b))
+	pool.cold[len(r.Bytes)] = append(pool.cold[len(r.Bytes)], r)
+	pool.coldBytes += int64(len(r.Bytes))
 }
 
-// Discard gives back the whole pages within b, a part of a taken region.
-// They stay usable, with unspecified contents.
-func Discard(b []byte) {
-	page := os.Getpagesize()
-	start := padding(b, page)
-	if n := (len(b) - start) &^ (page - 1); n > 0 {
-		dropPages(b[start : start+n])
+// Commit makes the first n bytes usable, for good.
+func (r *Region) Commit(n int) error {
+	if !CommitsLate || n <= r.committed {
+		return nil
 	}
+	const step = 64 << 10 // divides the size of every region
+	n = roundUp(n, step)
+	err := commit(r.Bytes[r.committed:n])
+	if err == nil {
+		r.committed = n
+	}
+	return err
 }
+
+// Committed returns the part of the region that may be touched.
+func (r *Region) Committed() []byte {
+	if CommitsLate {
+		return r.Bytes[:r.committed]
+	}
+	return r.Bytes
+}
+
+// Offset returns where part, a slice of r.Bytes, starts.
+func (r *Region) Offset(part []byte) int { return int(uintptr(base(part)) - uintptr(base(r.Bytes))) }
+
+// HasHugePages reports whether any of the region may be in huge pages.
+func (r *Region) HasHugePages() bool { return r.smallTo < len(r.Bytes) }
+
+// InSmallPages reports whether part is sure to be in small pages.
+func (r *Region) InSmallPages(part []byte) bool { return r.Offset(part)+len(part) <= r.smallTo }
+
+// UseHugePages asks for the huge pages that lie wholly within part.
+func (r *Region) UseHugePages(part []byte) {
+	start, end := roundUp(r.Offset(part), HugePage), (r.Offset(part)+len(part))&^(HugePage-1)
+	if start >= end || start >= r.smallTo && !r.patchy {
+		return
+	}
+	advise(r.Bytes[start:end], true)
+	r.smallTo, r.patchy = min(r.smallTo, start), end < len(r.Bytes) || r.patchy && start > r.smallTo
+}
+
+// UseSmallPages asks for no more huge pages. Those that the region has stay.
+func (r *Region) UseSmallPages() {
+	advise(r.Bytes, false)
+	r.smallTo, r.patchy = len(r.Bytes), false
+}
+
+// Discard gives back the whole pages within part. They stay usable, with
+// unspecified contents, and take no memory until they are touched.
+func (r *Region) Discard(part []byte) {
+	page := os.Getpagesize()
+	start := r.Offset(part) + padding(part, page)
+	n := (min(r.Offset(part)+len(part), len(r.Committed())) - start) &^ (page - 1)
+	if n <= 0 {
+		return
+	}
+	if !r.InSmallPages(part) {
+		advise(r.Bytes[start&^(HugePage-1):roundUp(start+n, HugePage)], false)
+		r.patchy = true
+	}
+	dropPages(r.Bytes[start : start+n])
+}
+
+func roundUp(n, pow2 int) int { return (n + pow2 - 1) &^ (pow2 - 1) }
 
 // padding returns the distance from the start of b to a multiple of align.
 func padding(b []byte, align int) int {
