@@ -3,6 +3,7 @@ package store
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/stream"
@@ -90,7 +91,7 @@ func (w *World) SpawnN(t *Table, n int, init func(ch *Chunk, start, end int)) er
 	}
 	cold := init == nil && !t.special && int64(n)*t.rowBytes >= stream.Worthwhile
 	if cold && w.SecondCore {
-		defer t.prefault(n).Wait()
+		defer t.prefault(n)()
 	}
 	for n > 0 {
 		ch, start, count := w.addRows(t, n)
@@ -113,20 +114,28 @@ func (w *World) SpawnN(t *Table, n int, init func(ch *Chunk, start, end int)) er
 // prefault touches, on another goroutine, the untouched columns that n new rows will
 // have. Their page faults take as long as making the handles, which goes on
 // meanwhile, and would otherwise fall on the first pass.
-func (t *Table) prefault(n int) *sync.WaitGroup {
+//
+// finish takes what is left from the other end, and then waits for one chunk at
+// most. So a second core that is slow or busy cannot hold the caller up.
+func (t *Table) prefault(n int) (finish func()) {
 	const page = 4096
 	chunks := slices.Clone(t.spares[max(0, len(t.spares)-n/t.Rows):])
-	done := new(sync.WaitGroup)
-	done.Go(func() {
-		for _, ch := range slices.Backward(chunks) {
-			for i := 0; ch.pristine && i < len(t.columns); i++ {
-				for block, at := t.columns[i].Memory(ch.blocks[i], t.Rows), 0; at < len(block); at += page {
-					block[at] = 0
+	var claimed atomic.Int64
+	touch := func(at, step int) {
+		for ; claimed.Add(1) <= int64(len(chunks)); at += step {
+			for ch, i := chunks[at], 0; ch.pristine && i < len(t.columns); i++ {
+				for block, k := t.columns[i].Memory(ch.blocks[i], t.Rows), 0; k < len(block); k += page {
+					block[k] = 0
 				}
 			}
 		}
-	})
-	return done
+	}
+	var helper sync.WaitGroup
+	helper.Go(func() { touch(len(chunks)-1, -1) })
+	return func() {
+		touch(0, 1)
+		helper.Wait()
+	}
 }
 
 func (w *World) initRows(init func(ch *Chunk, start, end int), ch *Chunk, start int) {
