@@ -123,8 +123,8 @@ func (a *Arena) Grow(b []byte, size int) ([]byte, error) {
 // can be refused before it starts. It reserves nothing: they may still fail.
 //
 // The machine holds the least of RAM plus swap, the address space and, on
-// Linux, the control group's limit and the memory now available. All the arenas
-// of a process share it. It is consulted only for more than 1 MiB.
+// Linux, what is left of the control group's limit and the memory now available.
+// All the arenas of a process share it. It is consulted only for more than 1 MiB.
 func (a *Arena) Check(bytes int64) error {
 	if a.limit == 0 && uint64(bytes) <= maxSmall && !a.closed.Load() {
 		return nil

@@ -16,10 +16,24 @@ const probeSize = 16 << 20
 // the arenas keep count themselves.
 var processMapped atomic.Int64
 
+// granted is how far processMapped may rise before the control group is consulted
+// again, beyond the first probeSize bytes. It stays at most probeSize ahead, so
+// that small requests notice a new limit, or other users of the group, in time.
+var granted atomic.Int64
+
 // checkMachine refuses more bytes than the machine can add. With probe it also
-// allows for what other programs are using.
+// allows for what programs outside the control group are using.
 func checkMachine(more int64, probe bool) error {
-	room := osmem.Capacity() - processMapped.Load()
+	held := processMapped.Load()
+	if granted.Load() > held+probeSize {
+		granted.Store(held + probeSize)
+	}
+	room := min(osmem.Capacity(), max(granted.Load(), probeSize)) - held
+	if probe || more > room { // so no refusal rests on an old limit
+		room = osmem.GroupRoom(held, more)
+		room = min(room, osmem.Capacity()-held)
+		granted.Store(held + max(room, 0))
+	}
 	if probe && more <= room {
 		room = osmem.Available()
 	}

@@ -3,7 +3,6 @@ package osmem
 import (
 	"io/fs"
 	"os"
-	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,48 +12,38 @@ import (
 
 var root = os.DirFS("/")
 
-func installed() int64 { return installedIn(root) }
+// margin is left for page tables and the rest of the program.
+const margin = 64 << 20
 
-func installedIn(sys fs.FS) int64 {
-	info := readText(sys, "proc/meminfo")
+// limits returns RAM plus swap within the control group's limits, and GroupRoom.
+func limits(held, want int64) (total, room int64) {
+	info := readText(root, "proc/meminfo")
 	ram, ok := kibField(info, "MemTotal:")
 	if !ok {
-		return unlimited
+		return unlimited, unlimited
 	}
 	swap, _ := kibField(info, "SwapTotal:")
-	total := ram + swap
-	for line := range strings.Lines(readText(sys, "proc/self/cgroup")) {
-		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
-		controllers, group, _ := strings.Cut(line, ":")
-		switch {
-		case controllers == "": // version 2
-			ram = min(ram, groupLimit(sys, "sys/fs/cgroup", group, "memory.max"))
-			swap = min(swap, groupLimit(sys, "sys/fs/cgroup", group, "memory.swap.max"))
-		case strings.Contains(controllers, "memory"):
-			ram = min(ram, groupLimit(sys, "sys/fs/cgroup/memory", group, "memory.limit_in_bytes"))
-			total = min(total, groupLimit(sys, "sys/fs/cgroup/memory", group, "memory.memsw.limit_in_bytes"))
-		}
+	swapFree, _ := kibField(info, "SwapFree:")
+	most := allowance{ram: ram, swap: swap, both: ram + swap}
+	left := allowance{ram: ample, swap: swapFree, both: ample}
+	readGroups(root, &most, &left)
+	if total, room = most.total(), left.total(); room >= ample {
+		return total, unlimited
 	}
-	return min(total, ram+swap)
-}
-
-// groupLimit returns the tightest limit on a control group and its ancestors.
-func groupLimit(sys fs.FS, mount, group, file string) int64 {
-	limit := int64(unlimited)
-	for dir := path.Join("/", group); ; dir = path.Dir(dir) {
-		text := strings.TrimSpace(readText(sys, path.Join(mount, dir, file)))
-		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-			limit = min(limit, n)
-		}
-		if dir == "/" {
-			return limit
-		}
+	// The group is charged for a page only once it is touched. Counting those is
+	// slow, so the last count serves until the answer depends on a new one.
+	room -= min(margin, total/32) + held
+	if charged := min(held, max(touched.Load(), 0)); room+charged >= want || charged == held {
+		return total, room + charged
 	}
+	swapped, _ := kibField(readText(root, "proc/self/status"), "VmSwap:")
+	charged := min(held, residentBytes()+swapped)
+	touched.Store(charged)
+	return total, room + charged
 }
 
 // unused returns the memory to be had before the kernel kills a process.
 func unused() int64 {
-	const margin = 64 << 20 // for page tables and the rest of the program
 	info := readText(root, "proc/meminfo")
 	ram, ok := kibField(info, "MemAvailable:")
 	if !ok {

@@ -23,6 +23,7 @@ func mapRegion(size int) ([]byte, error) {
 		// Small regions need this too: neighbours merge into one mapping, which a
 		// kernel set to "always" would fill a huge page at a time.
 		advise(b, false)
+		noteMapped(b)
 	}
 	return b, err
 }

@@ -21,6 +21,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -155,7 +156,7 @@ func PutCold(r Region) {
 	if r.HasHugePages() {
 		r.UseSmallPages()
 	}
-	r.Zero = dropPages(r.Committed())
+	r.Zero = giveBack(r.Committed())
 	pool.Lock()
 	defer pool.Unlock()
 	if pool.cold == nil {
@@ -225,7 +226,15 @@ func (r *Region) Discard(part []byte) {
 		advise(r.Bytes[start&^(HugePage-1):roundUp(start+n, HugePage)], false)
 		r.patchy = true
 	}
-	dropPages(r.Bytes[start : start+n])
+	giveBack(r.Bytes[start : start+n])
+}
+
+// touched is no more than the bytes of all regions that have pages.
+var touched atomic.Int64
+
+func giveBack(b []byte) (zero bool) {
+	touched.Add(-int64(len(b)))
+	return dropPages(b)
 }
 
 func roundUp(n, pow2 int) int { return (n + pow2 - 1) &^ (pow2 - 1) }
