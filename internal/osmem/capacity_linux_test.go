@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 	"testing/fstest"
 
@@ -35,6 +36,18 @@ func (f files) Open(name string) (fs.File, error) {
 		return nil, fs.ErrNotExist
 	}
 	return fstest.MapFS{name: {Data: []byte(text)}}.Open(name)
+}
+
+// onDisk writes the files to a temporary folder.
+func (f files) onDisk(t *testing.T) fs.FS {
+	dir := t.TempDir()
+	for name := range f {
+		text, err := fs.ReadFile(f, name)
+		require.NoError(t, err)
+		require.NoError(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), text, 0o600))
+	}
+	return os.DirFS(dir)
 }
 
 func meminfo(ram, swap, swapFree int) string {
@@ -80,7 +93,7 @@ func TestLimitsOfAControlGroup(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			sys := files{"proc/meminfo": meminfo(1000, 100, 50)}
 			maps.Copy(sys, c.files)
-			osmem.UseFiles(t, sys)
+			osmem.UseFiles(t, sys.onDisk(t))
 			want := c.room*mib - c.capacity*mib/32
 			if c.room < 0 {
 				want = math.MaxInt64

@@ -5,7 +5,6 @@ package osmem
 import (
 	"os"
 	"sync"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -39,7 +38,7 @@ func residentBytes() int64 {
 		for at := r.start; at < r.end; {
 			pages := min(uintptr(len(flags)), (r.end-at)/page)
 			// Syscall keeps a pointer converted in its argument list alive and in place.
-			if _, _, err := unix.Syscall(unix.SYS_MINCORE, at, pages*page, uintptr(unsafe.Pointer(&flags))); err != 0 {
+			if _, _, err := unix.Syscall(unix.SYS_MINCORE, at, pages*page, uintptr(base(flags[:]))); err != 0 {
 				count += int64(pages) // in doubt, refuse nothing
 			} else {
 				for _, flag := range flags[:pages] {
