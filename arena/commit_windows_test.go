@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/windows"
+
+	"github.com/basalt/basalt/arena"
 )
 
 // committedAfter returns the bytes that are committed from the end of b on.
@@ -20,27 +22,37 @@ func committedAfter(t *testing.T, b []byte) int {
 	return int(info.BaseAddress + info.RegionSize - end)
 }
 
-// A pooled region stays committed, so these tests take sizes that no earlier one has.
+// allocNew passes over pooled regions, which stay committed.
+func allocNew(t *testing.T, a *arena.Arena, size int) []byte {
+	for {
+		b, zero, err := a.AllocDirty(size)
+		require.NoError(t, err)
+		if zero {
+			return b
+		}
+	}
+}
 
 func TestCommitFollowsALargeBlock(t *testing.T) {
 	a := open(t, 0)
-	var b []byte
-	for _, size := range []int{64*mib + 1, 80*mib + 1, 128*mib + 1} {
-		var err error
-		b, err = a.Grow(b, size)
-		require.NoError(t, err)
-		b[size-1] = 1
-		assert.Less(t, committedAfter(t, b), 64*kib)
-	}
+	b := allocNew(t, a, 16*mib+1)
+	assert.Less(t, committedAfter(t, b), 64*kib)
+	b, err := a.Grow(b, 20*mib+1)
+	require.NoError(t, err)
+	assert.Less(t, committedAfter(t, b), 64*kib)
+	b, err = a.Grow(b, 32*mib+1)
+	require.NoError(t, err)
+	assert.True(t, allEqual(b, 0))
 }
 
 func TestCommitFollowsTheBlocksOfASlab(t *testing.T) {
 	a := open(t, 0)
 	var b []byte
-	for a.Stats().Mapped < 64*mib {
-		b = allocFilled(t, a, 1, 40*kib)[0]
+	for range 300 {
+		b = allocNew(t, a, 40*kib)
+		fill(b, 1)
+		require.Less(t, committedAfter(t, b), 64*kib)
 	}
-	assert.Less(t, committedAfter(t, b), 64*kib)
 	a.Trim()
 	assert.True(t, allEqual(b, 1))
 }
