@@ -27,6 +27,9 @@ const pieceBytes = 16 << 10
 type hasher struct {
 	a, b uint32
 	buf  []byte
+
+	reached  *graph // of the managed values so far; nil until one is long
+	version1 bool
 }
 
 func (h *hasher) write(p []byte) {
@@ -56,9 +59,20 @@ func scramble(x uint64) uint64 {
 // World hashes the entities in iteration order, their values and switches, and
 // the chunk values, resources and events. Types count by name, in any order.
 // A chunk value or resource that is zero is as if it had never been asked for.
-func World(w *store.World) uint64 {
+func World(w *store.World) uint64 { return world(w, false) }
+
+// WorldVersion1 is the checksum by which a version 1 delta names its base. It walks
+// all that each managed value reaches, however often, and differs from World only
+// for the values that [hasher.managed] describes.
+func WorldVersion1(w *store.World) uint64 { return world(w, true) }
+
+func world(w *store.World, version1 bool) uint64 {
 	h := hashers.Get().(*hasher)
-	defer hashers.Put(h)
+	defer func() {
+		h.reached = nil
+		hashers.Put(h)
+	}()
+	h.version1 = version1
 	h.take()
 	components, sum := w.Components(), uint64(1)
 	for t := range w.Live.All {
@@ -123,6 +137,10 @@ func (h *hasher) chunkValues(c *store.Component) (sum uint64) {
 }
 
 func (h *hasher) values(c *store.Component, p unsafe.Pointer, n int) {
+	if !c.Flat && !h.version1 {
+		h.managed(c, p, n)
+		return
+	}
 	step := max(1, pieceBytes/max(c.Width, 1))
 	for i := 0; i < n && c.Width > 0; i += step {
 		h.buf = AppendValues(h.buf[:0], c, c.At(p, i), min(step, n-i))
