@@ -54,7 +54,7 @@ var unsafeFiles = map[string]string{
 	"internal/command": "buffer play",
 	"internal/digest":  "digest managed",
 	"internal/entity":  "runs",
-	"internal/osmem":   "installed_windows map_unix map_windows region resident_linux",
+	"internal/osmem":   "installed_windows map_unix map_windows region",
 	"internal/owned":   "heap",
 	"internal/query":   "bulk",
 	"internal/race":    "off on",
