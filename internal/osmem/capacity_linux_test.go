@@ -179,6 +179,7 @@ func TestArenasFollowALimitThatChanges(t *testing.T) {
 	sys["sys/fs/cgroup/memory.max"] = 1024
 	assert.NoError(t, a.Check(300*mib))
 	sys["sys/fs/cgroup/memory.max"] = 200
+	osmem.AgeReading()
 	assert.InDelta(t, 32, exhaust(t, a, 2*mib, true), 8)
 	sys["sys/fs/cgroup/memory.max"] = 256
 	assert.InDelta(t, 88, exhaust(t, a, 2*mib, true), 8)
