@@ -165,6 +165,7 @@ func (a *Arena) Trim() {
 	defer a.mu.Unlock()
 	h.expected = 0
 	h.trim()
+	h.index.compact(a.blocks)
 }
 
 // Stats returns the arena's current figures.

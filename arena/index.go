@@ -127,6 +127,20 @@ func (x *index) rehash() {
 	}
 }
 
+// compact gives up the vacant records if most are. No block may be cached.
+func (x *index) compact(live int) {
+	if len(x.records) < 64+4*live {
+		return
+	}
+	old, small := x.records, newIndex()
+	x.records, x.buckets, x.vacant = small.records, small.buckets, none
+	for _, r := range old {
+		if r.start != nil {
+			x.add(r.bytes(int(r.size)), r.class)
+		}
+	}
+}
+
 // cache turns a live block into a cached one.
 func (x *index) cache(id int32) {
 	r := &x.records[id]

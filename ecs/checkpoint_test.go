@@ -28,12 +28,18 @@ func TestLoadResumesAsTheUnbrokenRun(t *testing.T) {
 	}
 }
 
-func TestVersion1FileLoads(t *testing.T) {
-	data, err := os.ReadFile("testdata/version1.checkpoint")
-	require.NoError(t, err)
+func TestStoredFilesOfEachVersionLoad(t *testing.T) {
+	for _, version := range []string{"version1", "version2"} {
+		checkStoredCheckpoint(t, savedTestdata(t, version+".checkpoint"))
+		checkStoredDeltaAndExport(t, version)
+	}
+	require.Equal(t, savedTestdata(t, "version2.checkpoint"), savedBytes(t, savedFurnished(t).World),
+		"the bytes depend on the platform, or the format has changed")
+}
+
+func checkStoredCheckpoint(t *testing.T, data []byte) {
 	want, r := newSavedRig(t, 1), newSavedRig(t, 2)
 	king, page := want.furnish(t)
-	require.Equal(t, data, savedBytes(t, want.World), "the bytes depend on the platform, or the format has changed")
 	savedLoad(t, r.World, data)
 	savedSame(t, want.World, r.World)
 
@@ -51,14 +57,14 @@ func TestVersion1FileLoads(t *testing.T) {
 	require.Equal(t, want.Spawn(), r.Spawn())
 }
 
-func TestVersion1DeltaAndExportLoad(t *testing.T) {
+func checkStoredDeltaAndExport(t *testing.T, version string) {
 	source, replica := newSavedRig(t, 1), newSavedRig(t, 2)
 	source.furnish(t)
 	replica.furnish(t)
 	savedAdvance(source)
-	require.NoError(t, replica.ApplyDelta(bytes.NewReader(savedTestdata(t, "version1.delta"))))
+	require.NoError(t, replica.ApplyDelta(bytes.NewReader(savedTestdata(t, version+".delta"))))
 	savedSame(t, source.World, replica.World)
-	renamed, err := replica.Import(bytes.NewReader(savedTestdata(t, "version1.export")))
+	renamed, err := replica.Import(bytes.NewReader(savedTestdata(t, version+".export")))
 	require.NoError(t, err)
 	require.Len(t, renamed, 2)
 }
@@ -69,7 +75,7 @@ func savedTestdata(t testing.TB, name string) []byte {
 	return data
 }
 
-// savedAdvance is the change to a furnished world that the version 1 delta holds.
+// savedAdvance is the change to a furnished world that the stored deltas hold.
 func savedAdvance(r *savedRig) {
 	king := savedEntities(r.Query(r.mixed))[0]
 	r.mixed.Get(king).Count = 40
@@ -175,7 +181,7 @@ func TestMessagesFollowOneAnother(t *testing.T) {
 	source, r := newSavedRig(t, 1), newSavedRig(t, 2)
 	source.furnish(t)
 	var stream bytes.Buffer
-	stream.Write(savedMessage('C', savedBody(savedBytes(t, source.World)), 3))
+	stream.Write(savedMessage("C\x02", savedBody(savedBytes(t, source.World)), 3))
 	delta := savedDelta(t, source.World, func() { source.churn(t, 1, 200) })
 	stream.Write(delta)
 	stream.Write(delta)
@@ -248,12 +254,13 @@ func TestLoadRefusals(t *testing.T) {
 	data := savedBytes(t, r.World)
 	load := func(w *ecs.World, data []byte) error { return w.Load(bytes.NewReader(data)) }
 	require.ErrorIs(t, r.Load(strings.NewReader("a letter to a friend")), ecs.ErrCorrupt)
-	require.ErrorContains(t, load(r.World, append([]byte("BASALTC\x02"), data[8:]...)), "version 2")
+	require.ErrorContains(t, load(r.World, append([]byte("BASALTC\x03"), data[8:]...)), "version 3")
+	require.ErrorContains(t, load(r.World, savedMessage("C\x02", []byte("\x01\x01x\x63"), 9)), "number 99, that this release does not know")
 	require.ErrorContains(t, load(r.World, savedExport(t, r.Query())), "an export, for Import")
 	require.ErrorContains(t, load(savedWorld(t), data), `this world does not know: the component "bag" (call ComponentOf or ManagedOf), the chunk value "bounds" (call ChunkValueOf)`)
 
-	savedName[int](r.World, "pos")
-	ecs.ComponentOf[int](r.World)
+	savedName[spot](r.World, "pos")
+	ecs.ComponentOf[spot](r.World)
 	require.ErrorContains(t, load(r.World, data), `both the component "pos"`)
 	savedName[savedNote](r.World, "note")
 	require.ErrorContains(t, load(r.World, data), "needs Encode and Decode")

@@ -31,11 +31,7 @@ func (w *World) Commands() *Commands {
 	return &w.commands
 }
 
-func (w *World) newCommands() *Commands {
-	cmd := &Commands{buffer: new(command.Buffer)}
-	w.queue.Attach(cmd.buffer)
-	return cmd
-}
+func (w *World) newCommands(lane bool) *Commands { return &Commands{buffer: w.queue.NewBuffer(lane)} }
 
 // Spawn queues [World.Spawn] and returns a provisional handle, which is never
 // alive. Until the sync point it may be given to later commands, and stored in
@@ -78,6 +74,7 @@ func (c *Commands) SetParent(child, parent Entity) {
 // queued: make room and flush again, or call [World.DiscardCommands].
 func (w *World) Flush() error {
 	w.store.Structural("Flush")
+	w.store.SettleAll()
 	return w.queue.Sync()
 }
 

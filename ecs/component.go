@@ -22,7 +22,7 @@ type Component[T any] struct {
 // heap. It panics if T holds a pointer, as a string, slice or map does: use
 // [Text], [List] or [ManagedOf] then.
 func ComponentOf[T any](w *World) Component[T] {
-	if t := typeOf[T](); !t.Flat {
+	if t := typeOf[T](); !t.PointerFree {
 		panic(fmt.Errorf("ecs: %v cannot live off the Go heap: %w; use ecs.Text or ecs.List for the field, or ecs.ManagedOf for the type",
 			t.Go, t.CheckPointerFree()))
 	}
@@ -38,7 +38,7 @@ func ManagedOf[T any](w *World) Component[T] {
 
 func typeOf[T any]() *schema.Type { return schema.Of[T, Entity]() }
 
-func register[T any](w *World, kind store.Kind) *store.View {
+func register[T any](w *World, kind *store.Kind) *store.View {
 	return &w.store.Register(typeOf[T](), kind).View
 }
 
@@ -80,6 +80,9 @@ func (c Component[T]) Get(e Entity) *T {
 // Value returns a copy of e's value, and whether e is alive and has the component.
 func (c Component[T]) Value(e Entity) (v T, ok bool) {
 	if p := (Component[T]{view: &c.view.Of.ReadOnly}).Get(e); p != nil {
+		if c.view.HasBuffers {
+			c.view.Of.Settle(unsafe.Pointer(p), 1)
+		}
 		return *p, true
 	}
 	return v, false
@@ -91,7 +94,7 @@ func (c Component[T]) Has(e Entity) bool { return c.view.Find(entity.Handle(e)) 
 // Set overwrites e's value, or adds the component, which is a structural change.
 // It reports whether e is alive.
 func (c Component[T]) Set(e Entity, v T) bool {
-	if c.view.Direct {
+	if c.view.Assignable {
 		if p := c.Get(e); p != nil {
 			*p = v // which also does what leak would
 			return true
@@ -104,21 +107,7 @@ func set(v *store.View, e Entity, data unsafe.Pointer) bool {
 	if !isWritable(v) {
 		writable(v, "Set")
 	}
-	w := v.World
-	ch, row := w.Locate(entity.Handle(e))
-	if ch == nil {
-		return false
-	}
-	if edge := &v.Of.Adding; edge.Open(ch) && !w.Busy() {
-		w.Cross(entity.Handle(e), ch, row, edge, data)
-		return true
-	}
-	value := store.Value{Of: v.Of, Data: data}
-	if v.Data(ch) != nil {
-		return must(true, w.Overwrite(ch, row, value))
-	}
-	w.Structural("Set of a component that the entity lacks")
-	return must(true, w.Add(entity.Handle(e), ch, row, value))
+	return must(v.World.Set(entity.Handle(e), store.Value{Of: v.Of, Data: data}))
 }
 
 // Remove removes the component from e, and reports whether there was one.

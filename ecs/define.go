@@ -5,12 +5,19 @@ import (
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/resource"
 	"github.com/basalt/basalt/internal/store"
 )
 
 // Definition says how a world treats the values of one type. Every field is
 // optional. Init, Destroy and Clone apply to components, resources and events,
-// not to shared or chunk values, and may not make structural changes.
+// not to shared or chunk values, and may not make structural changes. They also run on
+// the values in snapshots and forks, and reach such a value's [Text] and [List] through
+// the world that was given to [Define].
+//
+// If Init or Clone panics, the values made so far are destroyed and the call has no
+// effect, except that a world or snapshot that was being overwritten is left empty. If
+// Destroy panics, the other destructors still run, and the call is completed.
 type Definition[T any] struct {
 	// Name identifies the type in checkpoints and checksums. The default is its
 	// package path and name, which changes if the type is moved or renamed.
@@ -63,12 +70,12 @@ func Migrate[Old, T any](convert func(old Old) (T, error)) Migration[T] {
 func Define[T any](w *World, d Definition[T]) {
 	w.store.Structural("Define")
 	for _, c := range w.store.Components() {
-		if c.Type == typeOf[T]() && c.Kind == store.Resource && c.Init == nil && d.Init != nil {
+		if c.Type == typeOf[T]() && c.Kind == resource.Kind && c.Init == nil && d.Init != nil {
 			panic(fmt.Sprintf("ecs: the resource %v exists, so its Init would never run; call Define before ResourceOf", c.Go))
 		}
 	}
 	// The store calls each of these with the address of a T.
-	def := store.Definition{Alias: d.Name}
+	def := store.Definition{Alias: d.Name, Home: &w.store.Heap}
 	if d.Init != nil {
 		def.Init = func(p unsafe.Pointer) { d.Init((*T)(p)) }
 	}

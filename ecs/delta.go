@@ -19,7 +19,7 @@ func WriteDelta(dst io.Writer, base, target *Snapshot) error {
 	if !base.full() || !target.full() {
 		return errEmptySnapshot
 	}
-	return wire.WriteDelta(dst, base.store, target.store)
+	return wire.WriteDelta(dst, base.store.State(), target.store.State())
 }
 
 // ApplyDelta takes a world that has the state of a delta's base to that of its target,
@@ -31,8 +31,7 @@ func WriteDelta(dst io.Writer, base, target *Snapshot) error {
 // outside the world.
 func (w *World) ApplyDelta(src io.Reader) error {
 	w.betweenUpdates("ApplyDelta")
-	w.Partitions()
-	return wire.ApplyDelta(w.store, src, w.abandon)
+	return w.reader().ApplyDelta(src, w.abandon)
 }
 
 // Difference is the first place at which two worlds part.
@@ -75,10 +74,10 @@ func (d *Difference) String() string {
 // leaves out, the step count and the ids to come. It is a read. To look into a
 // snapshot, restore it to a new world.
 func Diff(a, b *World) *Difference {
-	a.store.Hold()
-	defer a.store.Release()
-	b.store.Hold()
-	defer b.store.Release()
+	a.store.HoldToCopy()
+	defer a.store.ReleaseCopy()
+	b.store.HoldToCopy()
+	defer b.store.ReleaseCopy()
 	d := wire.Diff(a.store, b.store)
 	if d == nil {
 		return nil

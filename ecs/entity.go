@@ -9,18 +9,17 @@ import (
 
 // Entity is the handle of an entity. 0 means none. The handle of a despawned
 // entity is never alive again, except after a [World.Restore].
+//
+// Commands and [World.Import] rewrite the Entity fields of the values that pass through
+// them. To them, a type made from Entity is only a number, unless it has this method:
+//
+//	type Owner ecs.Entity
+//
+//	func (Owner) IsEntity() {}
 type Entity uint64
 
 // String returns the index and generation, as in "12v1".
-func (e Entity) String() string {
-	switch {
-	case e == 0:
-		return "none"
-	case entity.Handle(e) >= entity.Provisional:
-		return "provisional"
-	}
-	return fmt.Sprintf("%dv%d", uint32(e), uint64(e>>32))
-}
+func (e Entity) String() string { return entity.Handle(e).Text() }
 
 // Spawn makes an entity with the given values. It panics if a component is
 // named twice. For many entities alike, [World.Archetype] is faster.
@@ -61,8 +60,9 @@ func (w *World) Clone(e Entity) Entity {
 
 // Archetype spawns entities that have one set of components.
 type Archetype struct {
-	world *store.World
-	table *store.Table
+	world   *store.World
+	members []store.Value
+	table   *store.Table // Dropped until first used, so that naming an archetype changes nothing
 }
 
 // Archetype returns the archetype of the terms, which are component handles and
@@ -75,14 +75,18 @@ func (w *World) Archetype(terms ...Term) *Archetype {
 		if values[i].Of.Kind == store.Shared && values[i].Data == nil {
 			panic(fmt.Sprintf("ecs: Archetype needs a value for the shared component %v; use With", values[i].Of.Go))
 		}
+		values[i] = values[i].Detach()
 	}
-	return &Archetype{w.store, w.store.NamedTable(values)}
+	store.SortValues(values)
+	return &Archetype{w.store, values, &noTable}
 }
+
+var noTable = store.Table{Dropped: true}
 
 func (a *Archetype) begin(call string) {
 	a.world.Structural(call)
 	if a.table.Dropped {
-		a.table = a.world.Revive(a.table)
+		a.table = a.world.NamedTable(a.members)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
+	"github.com/basalt/basalt/internal/schema"
 	"github.com/basalt/basalt/internal/store"
 )
 
@@ -11,6 +12,6 @@ import (
 // Thousands of real types would take minutes to compile.
 func NewInt32Type(w *World) Component[int32] {
 	t := *typeOf[int32]()
-	t.ID, t.Name = [2]uint64{rand.Uint64(), rand.Uint64()}, "int32#"+strconv.Itoa(len(w.store.Components()))
+	t.ID, t.Names = [2]uint64{rand.Uint64(), rand.Uint64()}, schema.Fixed("int32#"+strconv.Itoa(len(w.store.Components())))
 	return Component[int32]{view: &w.store.Register(&t, store.PerEntity).View}
 }

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/schema"
 	"github.com/basalt/basalt/internal/store"
 	"github.com/basalt/basalt/simd"
 )
@@ -45,6 +46,9 @@ func (c Component[T]) gather(dst []T, entities []Entity, marks simd.Mask) (found
 			into[i] = *(*T)(p)
 			found++
 		}
+		if c.view.HasBuffers {
+			c.view.Of.Settle(hide(unsafe.Pointer(&into[0])), len(into))
+		}
 		if len(marks) > 0 {
 			marks = markFound(marks, batch)
 		}
@@ -69,7 +73,7 @@ func markFound(marks simd.Mask, batch []unsafe.Pointer) simd.Mask {
 // nothing. It panics unless R is a struct or an array with one [Entity] and nothing else.
 func AsEntities[R any](references []R) []Entity {
 	t := reflect.TypeFor[R]()
-	for t != reflect.TypeFor[Entity]() {
+	for t != reflect.TypeFor[Entity]() && (t.Kind() != reflect.Uint64 || !schema.DeclaresEntity(t)) {
 		switch {
 		case t.Kind() == reflect.Struct && t.NumField() == 1:
 			t = t.Field(0).Type

@@ -17,14 +17,14 @@ var ErrCycle = store.ErrCycle
 // of memory. In each of those cases nothing changes.
 func (w *World) SetParent(child, parent Entity) (ok bool, err error) {
 	w.store.Structural("SetParent")
-	ok, err = w.store.SetParent(entity.Handle(child), entity.Handle(parent))
+	ok, err = w.store.Tree.SetParent(entity.Handle(child), entity.Handle(parent))
 	return ok && err == nil, err
 }
 
 // Parent returns the parent of e, or 0.
 func (w *World) Parent(e Entity) Entity {
 	w.store.CheckOpen()
-	return Entity(w.store.LinksOf(entity.Handle(e)).Parent)
+	return Entity(w.store.Tree.Of(entity.Handle(e)).Parent)
 }
 
 // Children yields the children of e, in the order that they became so.
@@ -32,8 +32,8 @@ func (w *World) Children(e Entity) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		w.store.Hold()
 		defer w.store.Release()
-		for child := w.store.LinksOf(entity.Handle(e)).First; child != 0 && yield(Entity(child)); {
-			child = w.store.LinksOf(child).Next
+		for child := w.store.Tree.Of(entity.Handle(e)).First; child != 0 && yield(Entity(child)); {
+			child = w.store.Tree.Of(child).Next
 		}
 	}
 }
@@ -45,8 +45,8 @@ func (w *World) Descendants(e Entity) iter.Seq[Entity] {
 		w.store.Hold()
 		defer w.store.Release()
 		root := entity.Handle(e)
-		for next := w.store.Successor(root, root); next != 0 && yield(Entity(next)); {
-			next = w.store.Successor(root, next)
+		for next := w.store.Tree.Successor(root, root); next != 0 && yield(Entity(next)); {
+			next = w.store.Tree.Successor(root, next)
 		}
 	}
 }

@@ -183,7 +183,7 @@ func TestIntsMustFitThePlatform(t *testing.T) {
 	for field, pattern := range map[string][]byte{"Signed[1]": {0xd, 0xc, 0xb, 0xa}, "Unsigned": {4, 3, 2, 1}} {
 		body := savedBody(savedBytes(t, source))
 		body[bytes.Index(body, pattern)+4] = 1
-		err := source.Load(bytes.NewReader(savedMessage('C', body, 1000)))
+		err := source.Load(bytes.NewReader(savedMessage("C\x02", body, 1000)))
 		if v := ecs.ComponentOf[counts](source).Get(e); math.MaxInt == math.MaxInt32 {
 			require.ErrorContains(t, err, "counts."+field+" does not fit in 32 bits")
 		} else {

@@ -1,7 +1,6 @@
 package ecs_test
 
 import (
-	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -232,15 +231,6 @@ func TestCloseInADeferWhileARowLoopPanics(t *testing.T) {
 		defer s.Close()
 		loops["Rows1"](s, func() { panic("out") })
 	}))
-}
-
-func TestPausedRowLoopNoticesAStructuralChange(t *testing.T) {
-	s := newStage(t)
-	next, _ := iter.Pull2(ecs.Rows1(s.q, s.pos))
-	next()
-	s.Despawn(s.e)
-	require.Contains(t, panicOf(func() { next() }), "while a row loop was under way")
-	require.True(t, s.Alive(s.Spawn()))
 }
 
 func TestMisusePanicsWithTheWayOut(t *testing.T) {

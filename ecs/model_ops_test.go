@@ -30,7 +30,20 @@ var modelOps = []struct {
 	{"ParallelCommands", 1, (*modelRun).parallelCommands},
 	{"a Changed pass", 3, (*modelRun).changedPass},
 	{"housekeeping", 2, (*modelRun).housekeeping},
+	{"chunk values", 4, (*modelRun).refreshTotals},
+	{"the resource", 1, (*modelRun).replaceResource},
+	{"the schedule", 4, (*modelRun).changeSchedule},
+	{"Update", 6, (*modelRun).update},
+	{"a hook that panics", 6, (*modelRun).blowFuse},
+	{"Export and Import", 2, (*modelRun).exportAndImport},
 }
+
+var modelWeight = func() (sum int) {
+	for _, op := range modelOps {
+		sum += op.weight
+	}
+	return sum
+}()
 
 func (r *modelRun) born(e ecs.Entity, m modelEntity) {
 	r.expect(e != 0 && !r.ever[e], "the newness", e)
@@ -110,7 +123,7 @@ func (r *modelRun) changeOne() {
 	case 6:
 		clone, copied := r.Clone(e), *m
 		if r.expect(alive == (clone != 0), "Clone", e); alive {
-			copied.parent, copied.children = 0, nil
+			copied.parent, copied.children, copied.adopted = 0, nil, false
 			r.born(clone, copied)
 			r.link(clone, m.parent)
 			r.checkEntity(clone)
@@ -310,28 +323,12 @@ func (r *modelRun) parallelCommands() {
 	require.NoError(r.t, r.Flush())
 }
 
-func (r *modelRun) changedPass() {
-	if r.changes == nil {
-		return
-	}
-	for c := range r.changes.Chunks() {
-		r.pair.Write(c)
-		r.passes = append(r.passes, c.Entities()[0])
-		for _, e := range c.Entities() {
-			r.live[e].written = false
-		}
-	}
-	for _, e := range r.matching(modelFilter{all: modelShape{kinds: 1 << pairKind}}) {
-		r.expect(!r.live[e].written, "a write that Changed missed", e)
-	}
-	r.expect(r.changes.Count() == 0, "what is left after a Changed pass", 0)
-}
-
 func (r *modelRun) housekeeping() {
 	switch choice := r.choose(12); {
 	case choice == 0:
 		r.Reset()
 		clear(r.live)
+		r.forgetEvents()
 	case choice < 6:
 		r.Shrink()
 	default:

@@ -36,6 +36,8 @@ type (
 	}
 	modelColour uint16
 	modelTarget struct{ Of ecs.Entity }
+	modelEvent  uint32
+	modelTotal  struct{ X float64 }
 )
 
 const (
@@ -127,6 +129,17 @@ func (l modelLedger) add(seed uint32, n int) modelHooked {
 	return modelHooked{seed}
 }
 
+// modelFuse counts down the hooks that run, and makes the last one panic.
+type modelFuse int
+
+const blownFuse = "a hook panicked"
+
+func (f *modelFuse) burn() {
+	if *f--; *f == 0 {
+		panic(blownFuse)
+	}
+}
+
 // modelRig is a world with its handles and kept queries.
 type modelRig struct {
 	*ecs.World
@@ -136,15 +149,21 @@ type modelRig struct {
 	colour   ecs.Shared[modelColour]
 	queries  map[modelFilter]*ecs.Query
 	shapes   map[modelShape]*ecs.Archetype
-	changes  *ecs.Query          // nil in runs that leave modelPair's tables plain
+	hooked   ecs.Resource[modelHooked]
+	events   ecs.Events[modelEvent]
+	outside  *ecs.EventReader[modelEvent]
+	total    ecs.ChunkValue[modelTotal]
+	totals   *ecs.Query // named, and built when first needed
+	adopted  *ecs.Query
+	changes  *ecs.Query          // nil, like adopted, in runs that watch nothing
 	observed map[ecs.Entity]bool // who has a modelOdd, according to observers; likewise
 }
 
-func defineModelTypes(w *ecs.World, ledger modelLedger) *ecs.World {
+func defineModelTypes(w *ecs.World, ledger modelLedger, fuse *modelFuse) *ecs.World {
 	ecs.Define(w, ecs.Definition[modelHooked]{
-		Init:    func(v *modelHooked) { *v = ledger.add(initSeed, 1) },
-		Clone:   func(v modelHooked) modelHooked { return ledger.add(v.Seed, 1) },
-		Destroy: func(v *modelHooked) { ledger.add(v.Seed, -1) },
+		Init:    func(v *modelHooked) { fuse.burn(); *v = ledger.add(initSeed, 1) },
+		Clone:   func(v modelHooked) modelHooked { fuse.burn(); return ledger.add(v.Seed, 1) },
+		Destroy: func(v *modelHooked) { ledger.add(v.Seed, -1); fuse.burn() },
 	})
 	ecs.Define(w, ecs.Definition[modelManaged]{
 		Clone:  func(v modelManaged) modelManaged { return managedOfSeed(v.seed()) },
@@ -163,6 +182,8 @@ func newModelRig(t testing.TB, w *ecs.World, ledger modelLedger, watch, observe 
 		queries: map[modelFilter]*ecs.Query{}, shapes: map[modelShape]*ecs.Archetype{},
 	}
 	w.Partitions()
+	r.hooked, r.events, r.total = ecs.ResourceOf[modelHooked](w), ecs.EventsOf[modelEvent](w), ecs.ChunkValueOf[modelTotal](w)
+	r.outside = r.events.NewReader()
 	hooked := ecs.ComponentOf[modelHooked](w)
 	r.kinds = [modelKinds]modelKind{
 		pairKind:   plainKindOf(w, pairOfSeed),
@@ -187,7 +208,7 @@ func newModelRig(t testing.TB, w *ecs.World, ledger modelLedger, watch, observe 
 	// AddAll stores clones, and the value itself stays the caller's.
 	r.kinds[hookedKind].addAll = func(q *ecs.Query, s uint32) error { return hooked.AddAll(q, modelHooked{s}) }
 	if watch {
-		r.changes = w.Query(ecs.Changed(r.pair))
+		r.changes, r.adopted = w.Query(ecs.Changed(r.pair)), w.Query(ecs.Changed(ecs.Parents()))
 	}
 	if observe {
 		r.observed = map[ecs.Entity]bool{}

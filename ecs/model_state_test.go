@@ -18,6 +18,7 @@ type modelEntity struct {
 	parent   ecs.Entity
 	children []ecs.Entity // replaced, never changed, so that copies may share it
 	written  bool         // its modelPair, since the last Changed pass
+	adopted  bool         // likewise its parent
 }
 
 // modelState is what a world should be.
@@ -25,6 +26,11 @@ type modelState struct {
 	live  map[ecs.Entity]*modelEntity
 	known []ecs.Entity // handles to choose from, some of them dead
 	ever  map[ecs.Entity]bool
+
+	hookedResource uint32
+	systems        []modelSystem
+	delivered      []modelEvent // since the last Reset
+	nextEvent      modelEvent
 }
 
 func (s modelState) clone() modelState {
@@ -32,7 +38,9 @@ func (s modelState) clone() modelState {
 	for e, m := range s.live {
 		live[e] = new(*m)
 	}
-	return modelState{live, slices.Clone(s.known), maps.Clone(s.ever)}
+	s.live, s.known, s.ever = live, slices.Clone(s.known), maps.Clone(s.ever)
+	s.systems, s.delivered = slices.Clone(s.systems), slices.Clip(s.delivered)
+	return s
 }
 
 func (m *modelEntity) set(kind int, seed uint32) {
@@ -91,12 +99,14 @@ func (s modelState) setParent(child, parent ecs.Entity) (ok, cycle bool) {
 			return false, true
 		}
 	}
+	s.live[child].adopted = s.live[child].adopted || s.live[child].parent != parent
 	s.link(child, parent)
 	return true, false
 }
 
 // count enters n copies of the state's modelHooked values in a ledger.
 func (s modelState) count(ledger modelLedger, n int) {
+	ledger.add(s.hookedResource, n)
 	for _, m := range s.live {
 		if m.kinds.has(hookedKind) {
 			ledger.add(m.seeds[hookedKind], n)
@@ -153,6 +163,7 @@ func (r *modelRun) checkAll() {
 		}
 	}
 	r.checkKnown()
+	r.expect(r.hooked.Value().Seed == r.hookedResource, "the resource", 0)
 	require.Equal(r.t, buffers, r.Stats().Buffers, "buffers at byte %d", r.at)
 	want := maps.Clone(r.elsewhere)
 	r.count(want, 1)

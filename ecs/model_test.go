@@ -36,7 +36,9 @@ type modelRun struct {
 	watch, observe bool
 	crowd          int
 
-	ledger, elsewhere modelLedger  // all values, and those outside the world under test
+	ledger, elsewhere modelLedger // all values, and those outside the world under test
+	fuse              modelFuse
+	updating          modelUpdate
 	passes            []ecs.Entity // the first entity of each chunk of each Changed pass
 }
 
@@ -99,7 +101,7 @@ func (r *modelRun) entity() (e ecs.Entity) {
 }
 
 func (r *modelRun) step() {
-	choice := r.choose(67)
+	choice := r.choose(modelWeight)
 	for _, op := range modelOps {
 		if choice -= op.weight; choice < 0 {
 			r.last = op.name
@@ -131,7 +133,7 @@ func (r *modelRun) newRig(w *ecs.World) *modelRig {
 }
 
 func (r *modelRun) emptyRig(workers int) *modelRig {
-	return r.newRig(defineModelTypes(ecs.NewWorld(ecs.WithWorkers(workers)), r.ledger))
+	return r.newRig(defineModelTypes(ecs.NewWorld(ecs.WithWorkers(workers)), r.ledger, &r.fuse))
 }
 
 // modelCopiers each return a new rig with the state of the run's, which is also in s.
@@ -172,6 +174,7 @@ var modelCopiers = []func(r *modelRun, s *ecs.Snapshot, workers int) *modelRig{
 // rewind goes back to a state that the world has just been given.
 func (r *modelRun) rewind(state modelState, at int) {
 	r.modelState, r.at = state.clone(), at
+	r.installSystems()
 	clear(r.observed)
 	for e, m := range r.live {
 		if r.observed != nil && m.kinds.has(oddKind) {
@@ -208,7 +211,7 @@ func (r *modelRun) replay(s *ecs.Snapshot, n int) {
 // runModel returns a hash of the checksums along the way.
 func runModel(t testing.TB, script []byte, workers, crowd int) (sum uint64) {
 	r := &modelRun{t: t, script: script, crowd: crowd, ledger: modelLedger{}, elsewhere: modelLedger{}}
-	r.modelState = modelState{live: map[ecs.Entity]*modelEntity{}, ever: map[ecs.Entity]bool{}}
+	r.modelState = modelState{live: map[ecs.Entity]*modelEntity{}, ever: map[ecs.Entity]bool{}, hookedResource: initSeed}
 	r.watch, r.observe, r.switchable = r.choose(2) == 1, r.choose(2) == 1, r.someKinds(6)
 	for i := range r.favourites {
 		r.favourites[i] = r.anyShape()
@@ -227,8 +230,9 @@ func runModel(t testing.TB, script []byte, workers, crowd int) (sum uint64) {
 	r.Reset()
 	r.Shrink()
 	require.LessOrEqual(t, r.Stats().Memory.Blocks, 1, "only the records may be left")
-	require.True(t, maps.Equal(r.elsewhere, r.ledger), "Reset destroys every value once")
-	require.NoError(t, snapshot.Close())
+	r.elsewhere.add(r.hookedResource, 1)
+	require.True(t, maps.Equal(r.elsewhere, r.ledger), "Reset destroys every value once, but the resource")
+	require.NoError(t, errors.Join(snapshot.Close(), r.Close()))
 	require.Empty(t, r.ledger)
 	return sum
 }
@@ -273,7 +277,7 @@ func TestModel(t *testing.T) {
 // The same figure on every platform, build and number of workers.
 func TestModelHasItsRecordedChecksum(t *testing.T) {
 	for _, workers := range []int{3, 1}[:scaled(2, 1)] {
-		require.Equal(t, "548a88fc84a6a3a1", fmt.Sprintf("%016x", runModel(t, modelScript(7, 2500), workers, 1000)))
+		require.Equal(t, "5bbe13be4747af00", fmt.Sprintf("%016x", runModel(t, modelScript(7, 2500), workers, 1000)))
 	}
 }
 

@@ -1,22 +1,24 @@
 package ecs
 
 import (
+	"reflect"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/basalt/basalt/internal/command"
 	"github.com/basalt/basalt/internal/query"
 	"github.com/basalt/basalt/internal/store"
+	"github.com/basalt/basalt/internal/unwind"
 )
 
 // Parallel calls body for each chunk, as a loop over [Query.Chunks] would, but on
 // the world's workers, and returns when all calls have. A job too short to gain
-// from that stays on the caller. If body panics, so does Parallel.
+// from that stays on the caller. If body panics, so does Parallel, with the same
+// value. Which other chunks were visited is then not defined. See [World.LastPanic].
 //
 // body may write the chunk that it is given, and read what no call writes.
 // A closure passed here is allocated: build it once if that matters.
 func (q *Query) Parallel(body func(c Chunk)) {
-	if tables, ok := q.query.Plain(); ok && len(tables) == 1 && len(tables[0].Table.Chunks) == 1 {
+	if tables, ok := q.query.Unfiltered(); ok && len(tables) == 1 && len(tables[0].Table.Chunks) == 1 {
 		ch := tables[0].Table.Chunks[0] // nothing to share, so nothing to decide
 		q.query.World.Hold()
 		defer q.query.World.Release()
@@ -38,19 +40,27 @@ func (body chunkVisitor) Visit(_, _ int, ch *store.Chunk, start, end int) {
 
 // ParallelCommands is [Query.Parallel] for a body that records commands or sends
 // events. Each call gets Commands of its own to use until it returns. What they
-// record ends up in cmd, in the order that a plain loop would have given.
+// record ends up in cmd, in the order that a plain loop would have given. If body
+// panics, none of it does.
 func (q *Query) ParallelCommands(cmd *Commands, body func(c Chunk, cmd *Commands)) {
 	if cmd.buffer.World != q.query.World {
 		panic("ecs: ParallelCommands was given the Commands of another world")
 	}
 	cost := costOf(q, body)
 	if q.small(cost) {
+		start, finished := cmd.buffer.Position(), false
+		defer func() {
+			if !finished {
+				cmd.buffer.DiscardFrom(start)
+			}
+		}()
 		q.eachChunk(func(c Chunk) bool { body(c, cmd); return true })
+		finished = true
 		return
 	}
 	v := &cmd.lanes
 	for len(v.commands) < q.world.workers.Size() {
-		lane := q.world.newCommands()
+		lane := q.world.newCommands(true)
 		v.commands, v.buffers = append(v.commands, lane), append(v.buffers, lane.buffer)
 	}
 	v.body = body
@@ -81,9 +91,7 @@ func (v *lanes) Visit(lane, task int, ch *store.Chunk, start, end int) {
 // end drops what a panic kept from being merged.
 func (v *lanes) end() {
 	v.body = nil
-	for _, b := range v.buffers {
-		b.Discard()
-	}
+	unwind.Each(len(v.buffers), func(i int) { v.buffers[i].Discard() })
 }
 
 // Reduce computes value for each chunk, as [Query.Parallel] would, and combines
@@ -143,8 +151,7 @@ type bodyCost struct {
 
 // costOf knows a body, which is a func, by its code. A program has only so many.
 func costOf[F any](q *Query, body F) *query.Cost {
-	// A func value points to a record that starts with the address of its code.
-	code := **(**uintptr)(unsafe.Pointer(&body))
+	code := reflect.ValueOf(body).Pointer()
 	first := q.costs.first.Load()
 	for c := first; c != nil; c = c.next {
 		if c.code == code {

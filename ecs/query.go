@@ -1,6 +1,7 @@
 package ecs
 
 import (
+	"fmt"
 	"iter"
 	"unsafe"
 
@@ -22,10 +23,45 @@ type Query struct {
 // entity if there are none.
 func (w *World) Query(terms ...Term) *Query {
 	w.store.CheckOpen()
+	return w.newQuery(specOf(w.store, terms))
+}
+
+func (w *World) newQuery(spec query.Spec) *Query {
 	q := &Query{world: w}
-	q.query.Init(w.store, specOf(w.store, terms))
+	q.query.Init(w.store, spec)
 	return q
 }
+
+// NamedQuery is [World.Query] for a query with a [Changed] term that must find what it has
+// seen in another world: after a load, a fork or a restore. It finds it by the name,
+// whenever it is built. Queries without one are matched by the order they were built in.
+//
+// It panics if the name is empty, or is that of a query that has not been released.
+func (w *World) NamedQuery(name string, terms ...Term) *Query {
+	w.store.CheckOpen()
+	spec := specOf(w.store, terms)
+	if spec.Name = name; name == "" {
+		panic("ecs: NamedQuery needs a name")
+	}
+	w.workers.AwaitEarlier()
+	if _, taken := w.queryNames.LoadOrStore(name, true); taken {
+		panic(fmt.Sprintf("ecs: there is already a query named %q; keep that one, or Release it first", name))
+	}
+	return w.newQuery(spec)
+}
+
+// Release frees the query's name, and what the world keeps for its [Changed] terms: until
+// then, each such query adds to every snapshot and checkpoint. It must not be used again.
+// Other queries need no Release.
+func (q *Query) Release() {
+	if q.query.Release() {
+		q.world.queryNames.Delete(q.query.Name())
+	}
+}
+
+// WatchesChanges reports whether the query has a [Changed] term, so that a loop over it
+// changes what the next one yields.
+func (q *Query) WatchesChanges() bool { return q.query.Watches() }
 
 // Chunks yields the matches as runs of rows, for [Component.Write] and
 // [Component.Read].
@@ -37,7 +73,7 @@ func (q *Query) eachChunk(yield func(Chunk) bool) {
 	w := q.query.World
 	w.Hold()
 	defer w.Release()
-	tables, ok := q.query.Plain()
+	tables, ok := q.query.Unfiltered()
 	if !ok {
 		q.eachRun(yield)
 		return

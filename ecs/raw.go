@@ -24,31 +24,37 @@ type Raw struct{ view *store.View }
 func (w *World) Raw(id ComponentID) (Raw, bool) {
 	w.store.CheckOpen()
 	all := w.store.Components()
-	if uint64(id) >= uint64(len(all)) || all[id].Kind > store.Shared || all[id].Builtin() {
+	if uint64(id) >= uint64(len(all)) || !all[id].Kind.InTables() || all[id].Builtin() {
 		return Raw{}, false
 	}
 	return Raw{&all[id].View}, true
 }
 
 // RawNamed returns the component with a [Raw.Name], and whether there is exactly one.
-func (w *World) RawNamed(name string) (found Raw, ok bool) {
+func (w *World) RawNamed(name string) (Raw, bool) {
 	w.store.CheckOpen()
-	for id := range w.store.Components() {
+	var exact, older []Raw
+	for id, c := range w.store.Components() {
 		if r, exists := w.Raw(ComponentID(id)); exists && r.Name() == name {
-			if ok {
-				return Raw{}, false
-			}
-			found, ok = r, true
+			exact = append(exact, r)
+		} else if exists && c.Alias == "" && c.Version1Name == name {
+			older = append(older, r)
 		}
 	}
-	return found, ok
+	if exact == nil {
+		exact = older
+	}
+	if len(exact) != 1 {
+		return Raw{}, false
+	}
+	return exact[0], true
 }
 
 // Components returns the components of e, ordered by Go type name, or nil if e is dead.
 func (w *World) Components(e Entity) (list []Raw) {
 	w.store.CheckOpen()
 	if ch, _ := w.store.Locate(entity.Handle(e)); ch != nil {
-		for _, c := range ch.Table.Members {
+		for _, c := range ch.Table.Ordered {
 			if !c.Builtin() {
 				list = append(list, Raw{&c.View})
 			}
@@ -72,7 +78,7 @@ func (r Raw) Bytes(e Entity) []byte {
 	c := open(r.view).Of
 	r.view.Touch(false)
 	ch, row := c.World.Locate(entity.Handle(e))
-	if ch == nil || !c.Flat || c.Data(ch) == nil {
+	if ch == nil || !c.PointerFree || c.Data(ch) == nil {
 		return nil
 	}
 	if c.Kind == store.Shared {
@@ -82,14 +88,17 @@ func (r Raw) Bytes(e Entity) []byte {
 }
 
 // SetBytes is [Component.Set] with the bytes of a value. It returns an error if
-// their number is wrong, or if the type holds a pointer, a [Text] or a [List].
+// their number is wrong, if a bool is neither 0 nor 1, or if the type holds a pointer, a [Text] or a [List].
 func (r Raw) SetBytes(e Entity, value []byte) (alive bool, err error) {
 	c := open(r.view).Of
-	if !c.Flat || len(c.Refs) > 0 {
+	if !c.PointerFree || len(c.Refs) > 0 {
 		return false, fmt.Errorf("ecs: a %v is more than its bytes; use its typed handle", c.Go)
 	}
 	if len(value) != c.Size {
 		return false, fmt.Errorf("ecs: a %v has %d bytes, not %d", c.Go, c.Size, len(value))
+	}
+	if !c.ValidBools(value) {
+		return false, fmt.Errorf("ecs: a bool in a %v must be the byte 0 or 1", c.Go)
 	}
 	aligned := c.Alloc(1) // and out of the way of rows that move
 	copy(unsafe.Slice((*byte)(aligned), c.Size), value)

@@ -1,14 +1,9 @@
 package ecs
 
 import (
-	"fmt"
 	"iter"
 	"runtime"
 	"unsafe"
-
-	"github.com/basalt/basalt/internal/query"
-	"github.com/basalt/basalt/internal/race"
-	"github.com/basalt/basalt/internal/store"
 )
 
 // A row loop is as fast as a slice loop only if the compiler inlines the iterator
@@ -16,58 +11,10 @@ import (
 // that panics leaves its hold on the world behind. The store tells such a hold
 // from a real one by looking for this file in the call stack: only the iterators
 // belong here.
-func init() { _, store.RowLoopFile, _, _ = runtime.Caller(0) }
-
-type rowCursor struct {
-	cursor query.Cursor
-	query  *query.Query
-	ticket uint64
-}
-
-func (r *rowCursor) open(q *Query) {
-	r.query, r.ticket = &q.query, q.query.World.HoldRows()
-	r.cursor.Open(&q.query, true)
-}
-
-func (r *rowCursor) close() { r.query.World.ReleaseRows(r.ticket) }
-
-// next returns the entities of the next run, or closes the cursor.
-func (r *rowCursor) next() []Entity {
-	r.query.World.CheckRows(r.ticket)
-	if !r.cursor.Step() && !r.cursor.Next() {
-		r.close()
-		return nil
-	}
-	return r.chunk().Entities()
-}
-
-func (r *rowCursor) chunk() Chunk { return Chunk{r.cursor.Chunk, r.cursor.Start, r.cursor.End} }
-
-// strip is a column of a run. An absent one is nil, and keeps no bit of an address.
-type strip struct {
-	first unsafe.Pointer
-	keep  uintptr
-}
-
-// at masks the address because that is cheaper than a branch, and because the
-// compiler takes a pointer plus an offset never to be nil.
-func (s strip) at(row int, size uintptr) unsafe.Pointer {
-	return unsafe.Pointer((uintptr(s.first) + uintptr(row)*size) &^ ^s.keep)
-}
-
-func (r *rowCursor) strip(v *store.View) strip {
-	col := r.chunk().column(v)
-	if v.Touch(true); col != nil {
-		if v.Clock != 0 || race.Enabled && v.Writes() {
-			col.Stamp = v.Clock
-		}
-		return strip{v.Of.At(col.Data, r.cursor.Start), ^uintptr(0)}
-	}
-	if !r.query.MayLack(v.Of) {
-		panic(fmt.Sprintf("ecs: a row loop reads %v, which a match of its query lacks; add it to the query, in Optional if need be", v.Of.Go))
-	}
-	return strip{}
-}
+var rowLoopFile = func() string {
+	_, file, _, _ := runtime.Caller(0)
+	return file
+}()
 
 // Row1 is an entity's row in [Rows1].
 type Row1[A any] struct {

@@ -18,17 +18,22 @@ import (
 // savedForm is one of the three decoders, with a message that a furnished world takes.
 type savedForm struct {
 	name   string
-	letter byte
+	letter string // and version
 	read   func(w *ecs.World, src io.Reader) error
 }
 
+func importAll(w *ecs.World, src io.Reader) error { _, err := w.Import(src); return err }
+
 var savedForms = [...]savedForm{
-	{"checkpoint", 'C', (*ecs.World).Load},
-	{"delta", 'D', (*ecs.World).ApplyDelta},
-	{"export", 'E', func(w *ecs.World, src io.Reader) error { _, err := w.Import(src); return err }},
+	{"version2.checkpoint", "C\x02", (*ecs.World).Load},
+	{"version2.delta", "D\x02", (*ecs.World).ApplyDelta},
+	{"version2.export", "E\x02", importAll},
+	{"version1.checkpoint", "C\x01", (*ecs.World).Load},
+	{"version1.delta", "D\x01", (*ecs.World).ApplyDelta},
+	{"version1.export", "E\x01", importAll},
 }
 
-func (f savedForm) sample(t testing.TB) []byte { return savedTestdata(t, "version1."+f.name) }
+func (f savedForm) sample(t testing.TB) []byte { return savedTestdata(t, f.name) }
 
 // offer hands a message to a world. If it is refused, nothing may change or leak; if
 // not, the world must be sound.
@@ -117,7 +122,7 @@ func TestEachIndexMustOccurOnce(t *testing.T) {
 				body = binary.LittleEndian.AppendUint64(append(body, 0), fresh)
 			}
 		}
-		return savedMessage('C', append(body, 0, 0, 0), 1<<20)
+		return savedMessage("C\x01", append(body, 0, 0, 0), 1<<20)
 	}
 	r := savedFurnished(t)
 	for want, lists := range map[string][][]uint64{
@@ -169,14 +174,14 @@ func TestClaimsCostNoMemory(t *testing.T) {
 		r := newSavedRig(t, 1)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		message, peak := savedMessage('C', body, len(body)), int64(-1)
+		message, peak := savedMessage("C\x01", body, len(body)), int64(-1)
 		err := r.Load(io.MultiReader(bytes.NewReader(message[:len(message)-8]), savedEnd(func() { peak = r.Stats().Memory.InUse })))
 		require.ErrorIs(t, err, io.ErrUnexpectedEOF, name)
 		runtime.ReadMemStats(&after)
 		require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8<<20), name)
 		require.True(t, peak >= 0 && peak < 1<<20, "%s: %d bytes off the heap", name, peak)
 	}
-	require.ErrorIs(t, savedForms[0].offer(t, savedFurnished(t), savedMessage('C', numbers(0, 1, 0, many), 99)), arena.ErrOutOfMemory)
+	require.ErrorIs(t, savedForms[0].offer(t, savedFurnished(t), savedMessage("C\x01", numbers(0, 1, 0, many), 99)), arena.ErrOutOfMemory)
 }
 
 func TestDecodersSurviveEveryFailedAllocation(t *testing.T) {
@@ -218,11 +223,12 @@ func (form savedForm) fuzz(f *testing.F) {
 		r := savedFurnished(f)
 		delta := savedDelta(f, r.World, func() { r.churn(f, seed, 30) })
 		messages := map[byte][]byte{'C': savedBytes(f, r.World), 'D': delta, 'E': savedExport(f, r.Query())}
-		f.Add(savedBody(messages[form.letter]))
+		f.Add(savedBody(messages[form.letter[0]]))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) { form.survive(t, savedFurnished(t), body) })
 }
 
-func FuzzLoad(f *testing.F)       { savedForms[0].fuzz(f) }
-func FuzzApplyDelta(f *testing.F) { savedForms[1].fuzz(f) }
-func FuzzImport(f *testing.F)     { savedForms[2].fuzz(f) }
+func FuzzLoadVersion1(f *testing.F) { savedForms[3].fuzz(f) }
+func FuzzLoad(f *testing.F)         { savedForms[0].fuzz(f) }
+func FuzzApplyDelta(f *testing.F)   { savedForms[1].fuzz(f) }
+func FuzzImport(f *testing.F)       { savedForms[2].fuzz(f) }

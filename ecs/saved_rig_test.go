@@ -146,7 +146,7 @@ func savedEntities(q *ecs.Query) (all []ecs.Entity) {
 	return all
 }
 
-// furnish gives the world a little of everything. It is what the version 1 file holds,
+// furnish gives the world a little of everything. It is what the stored files hold,
 // so it must not change.
 func (r *savedRig) furnish(t testing.TB) (king, page ecs.Entity) {
 	w, parts := r.World, r.Partitions()
@@ -281,10 +281,10 @@ func savedBody(message []byte) (body []byte) {
 	return body
 }
 
-// savedMessage frames a body in pieces of a size, with correct CRCs, as docs/format.md says.
-func savedMessage(form byte, body []byte, size int) []byte {
+// savedMessage takes the letter and version of a form. It frames a body in pieces of a size, with correct CRCs, as docs/format.md says.
+func savedMessage(form string, body []byte, size int) []byte {
 	table := crc32.MakeTable(crc32.Castagnoli)
-	message := append([]byte("BASALT"), form, 1)
+	message := []byte("BASALT" + form)
 	crc := crc32.Checksum(message, table)
 	for last := false; !last; {
 		n := min(size, len(body))

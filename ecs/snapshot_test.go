@@ -104,7 +104,7 @@ func TestHistory(t *testing.T) {
 
 func TestHooksOfResourcesAndEventsRunOncePerValue(t *testing.T) {
 	s, ledger := newScene(t), modelLedger{}
-	defineModelTypes(s.World, ledger)
+	defineModelTypes(s.World, ledger, new(modelFuse))
 	ecs.ResourceOf[modelHooked](s.World)
 	events := ecs.EventsOf[modelHooked](s.World)
 	send := func(seed uint32) { events.Send(s.Commands(), ledger.add(seed, 1)) }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/basalt/basalt/arena"
-	"github.com/basalt/basalt/internal/store"
 )
 
 // Stats describes a world at one moment.
@@ -38,7 +37,7 @@ func (w *World) Stats() Stats {
 	s := Stats{Entities: w.Len(), Buffers: w.store.Heap.Len(), Memory: w.store.Arena.Stats()}
 	s.Archetypes, s.Chunks = w.store.Census()
 	for _, c := range w.store.Components() {
-		if c.Kind <= store.Shared && !c.Builtin() {
+		if c.Kind.InTables() && !c.Builtin() {
 			s.Components++
 		}
 	}

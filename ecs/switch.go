@@ -69,9 +69,9 @@ func enabledRows(v *store.View, ch Chunk, buffer simd.Mask) simd.Mask {
 	for i := range mask {
 		var off uint64
 		if col.Off != nil {
-			off = col.Off[first+i] >> shift
-			if shift > 0 && first+i+1 < len(col.Off) {
-				off |= col.Off[first+i+1] << (64 - shift)
+			off = col.Off.Mask[first+i] >> shift
+			if shift > 0 && first+i+1 < len(col.Off.Mask) {
+				off |= col.Off.Mask[first+i+1] << (64 - shift)
 			}
 		}
 		mask[i] = ^off

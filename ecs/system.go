@@ -2,7 +2,6 @@ package ecs
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/basalt/basalt/internal/schedule"
 	"github.com/basalt/basalt/internal/store"
@@ -67,6 +66,10 @@ func After(names ...string) SystemOption {
 // Consecutive systems that declare their access, do not conflict and are not
 // ordered against each other form a stage, and may run at the same time. A
 // system that declares nothing is a stage by itself and may do anything.
+//
+// The terms of a query need no declaration. A system waits for the earlier ones of its
+// stage if they may switch a term of its query, if it switches a component, or if its
+// query has a [Changed] term.
 func Reads(data ...Data) SystemOption {
 	return func(s *systemConfig) { s.Declared, s.Reads = true, declare(s.world, s.Reads, data) }
 }
@@ -111,7 +114,7 @@ func (w *World) AddSystem(name string, system System, options ...SystemOption) e
 	}
 	cmd := &w.commands
 	if sys.Declared {
-		cmd = w.newCommands()
+		cmd = w.newCommands(false)
 	}
 	sys.Commands = cmd.buffer
 	update, isFunc := system.(systemFunc) // spares a function one indirect call
@@ -157,8 +160,9 @@ func (w *World) SetSystemEnabled(name string, on bool) bool {
 // Update runs each system once, stage by stage, applying commands before the
 // first stage and after each. It stops at an error of [World.Flush] or [Step.Fail].
 //
-// If a system panics, the commands of its stage are dropped, the step counts as
-// made, and the world stays usable.
+// If a system panics, the others of its stage still run, and then Update panics with the
+// first one's value. The stage's commands are dropped, the step counts as made, and the
+// world stays usable.
 //
 // Each system runs in a trace region and under the profiler label "system". The
 // calling goroutine has no profiler labels afterwards.
@@ -167,38 +171,13 @@ func (w *World) Update(dt float64) error {
 	return w.schedule.Update(dt)
 }
 
+// LastPanic returns the system and the stack of the last panic in a system or on a worker,
+// or "". A panic on a worker is raised again on the caller, whose stack does not show
+// where it began: log this after recovering. Without a recover, the runtime prints both.
+func (w *World) LastPanic() string { return w.workers.LastPanic() }
+
 // Steps returns the number of updates made. Snapshots and checkpoints include it.
 func (w *World) Steps() uint64 {
 	w.store.CheckOpen()
 	return w.store.Steps
-}
-
-// FixedStep turns uneven frame times into updates of one length.
-type FixedStep struct {
-	// DT is the length of an update.
-	DT float64
-	// MaxSteps is the most updates in one Advance, 8 if it is 0. Time beyond that
-	// is dropped, so that a slow machine does not fall ever further behind.
-	MaxSteps int
-
-	pending float64
-}
-
-// Advance makes the updates that are due after more time has elapsed. alpha, from
-// 0 up to 1, is how far the next is along, for drawing between two states.
-func (f *FixedStep) Advance(w *World, elapsed float64) (alpha float64, err error) {
-	if !(f.DT > 0 && elapsed >= 0) || math.IsInf(f.DT+elapsed, 0) || f.MaxSteps < 0 {
-		return 0, fmt.Errorf("ecs: FixedStep needs a finite DT above 0, and no negative MaxSteps or elapsed time; got %v, %d and %v",
-			f.DT, f.MaxSteps, elapsed)
-	}
-	left := f.MaxSteps
-	if left == 0 {
-		left = 8
-	}
-	for f.pending += elapsed; f.pending >= f.DT && left > 0 && err == nil; left-- {
-		f.pending -= f.DT
-		err = w.Update(f.DT)
-	}
-	f.pending = math.Mod(f.pending, f.DT)
-	return f.pending / f.DT, err
 }

@@ -2,6 +2,7 @@ package ecs
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/basalt/basalt/internal/query"
 	"github.com/basalt/basalt/internal/store"
@@ -47,16 +48,24 @@ func Without(terms ...Term) Term { return clause{"Without", terms} }
 func AnyOf(terms ...Term) Term { return clause{"AnyOf", terms} }
 
 // Optional names components that a match may lack. Their columns are nil in
-// chunks without them, and so are their pointers in row loops.
+// chunks without them, and so are their pointers in row loops. It ignores switches: a
+// value that is switched off is there all the same.
 func Optional(terms ...Term) Term { return clause{"Optional", terms} }
 
-// Changed matches entities that have all the components, in chunks where any
-// of them was written, or rows arrived, since the query's last pass.
+// Changed matches entities that have all the components, in chunks where any of them was
+// written since the query's last pass. A chunk also counts as changed if rows came or went,
+// or if one of the query's other terms was switched in it.
 //
 // A pass is a loop over the query that runs to its end. The first sees every
-// chunk. What a pass writes to the chunk that it is visiting is no change to the
-// next pass of the same query. The world keeps a few bytes for each such query.
+// chunk. What a pass writes to the components in the chunk that it is visiting is no
+// change to the next pass of the same query.
+//
+// The world keeps a few bytes for each such query, until [Query.Release].
 func Changed(terms ...Term) Term { return clause{"Changed", terms} }
+
+// Parents is a term for [Changed] alone. It stands for each entity's parent, and is written
+// when the entity gets another or becomes a root. It requires nothing of a match.
+func Parents() Term { return clause{name: "Parents"} }
 
 // componentOf returns the component of a handle of w.
 func componentOf(w *store.World, d Data) *store.Component {
@@ -83,11 +92,22 @@ func memberOf(w *store.World, term Term, call string) store.Value {
 	return store.Value{Of: componentOf(w, handle)}
 }
 
+func isParents(term Term) bool {
+	c, ok := term.(clause)
+	return ok && c.name == "Parents"
+}
+
 func specOf(w *store.World, terms []Term) (spec query.Spec) {
 	for _, term := range terms {
 		c, ok := term.(clause)
 		if !ok {
 			c = clause{"Query", []Term{term}}
+		}
+		if c.name == "Parents" {
+			panic("ecs: Parents is a term for Changed only")
+		}
+		if c.name == "Changed" && slices.ContainsFunc(c.terms, isParents) {
+			spec.Changed, c.terms = append(spec.Changed, w.Tree.Component()), slices.DeleteFunc(slices.Clone(c.terms), isParents)
 		}
 		atoms := make([]query.Atom, len(c.terms))
 		for i, term := range c.terms {

@@ -49,43 +49,50 @@ func (l List[T]) Items(w *World) []T {
 }
 
 // Set replaces the items. They may be a part of [List.Items].
-func (l *List[T]) Set(w *World, items ...T) { l.splice(w, 0, items, w.holds(&l.ref)) }
+func (l *List[T]) Set(w *World, items ...T) { l.splice(w, 0, items, true) }
 
 // Append adds items at the end.
 func (l *List[T]) Append(w *World, items ...T) {
-	l.splice(w, len(contentOf(w, l.ref)), items, w.holds(&l.ref))
+	l.splice(w, len(contentOf(w, l.ref)), items, true)
 }
 
 // Stale reports whether the contents were freed, or are of another world.
 func (l List[T]) Stale(w *World) bool {
-	w.store.CheckOpen()
-	return !w.store.Heap.Valid(l.ref)
+	heap, ref := w.heapOf(&l.ref)
+	return !heap.Valid(*ref)
 }
 
 // splice keeps some bytes of the list and appends items.
-func (l *List[T]) splice(w *World, keep int, items []T, held bool) {
-	if contentOf(w, l.ref); l.ref == (schema.Ref{}) {
+func (l *List[T]) splice(w *World, keep int, items []T, mayBeStored bool) {
+	contentOf(w, l.ref) // refuses a stale one
+	heap, ref := w.heapOf(&l.ref)
+	stored := false
+	if *ref == (schema.Ref{}) {
 		if err := store.CheckElem(typeOf[T]()); err != nil {
 			panic(fmt.Errorf("ecs: %w", err))
 		}
+		stored = mayBeStored && heap.Arena.Contains(hide(unsafe.Pointer(ref)))
 	}
 	tail := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(*new(T))))
-	if err := w.store.Heap.Splice(&l.ref, keep, tail, held); err != nil {
+	if err := heap.Splice(ref, keep, tail, stored); err != nil {
 		panic(err)
 	}
 }
 
-// holds reports whether a zero Ref lies in one of the world's columns, so that
-// the buffer it is about to get has an owner.
-func (w *World) holds(ref *schema.Ref) bool {
-	w.store.CheckOpen()
-	return *ref == schema.Ref{} && w.store.Arena.Contains(hide(unsafe.Pointer(ref)))
+// heapOf returns the heap of a Ref, and its name there. That is w's, unless a callback was
+// lent the Ref of a value in another world.
+func (w *World) heapOf(r *schema.Ref) (*owned.Heap, *schema.Ref) {
+	heap, own := w.store.Heap.Resolve(r)
+	if own == r {
+		w.store.CheckOpen()
+	}
+	return heap, own
 }
 
-func contentOf(w *World, ref schema.Ref) []byte {
-	w.store.CheckOpen()
-	content := w.store.Heap.Bytes(ref)
-	if content == nil && ref != (schema.Ref{}) {
+func contentOf(w *World, r schema.Ref) []byte {
+	heap, ref := w.heapOf(&r)
+	content := heap.Bytes(*ref)
+	if content == nil && *ref != (schema.Ref{}) {
 		panic(owned.ErrStale)
 	}
 	return content

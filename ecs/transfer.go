@@ -32,9 +32,9 @@ func (q *Query) Export(dst io.Writer) error {
 //
 // Hierarchies and switches are kept. Each [Entity] in a component, a [List] or a
 // shared value is rewritten, to 0 if its entity was not exported. Those behind a
-// managed value's pointers are not: rewrite them with the map.
+// managed value's pointers are not: rewrite them with the map. Nor is a type made from
+// Entity, unless it is declared as [Entity] describes.
 func (w *World) Import(src io.Reader) (map[Entity]Entity, error) {
 	w.store.Structural("Import")
-	w.Partitions()
-	return wire.Import[Entity](w.store, src)
+	return wire.Import[Entity](w.reader(), src)
 }

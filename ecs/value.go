@@ -32,10 +32,12 @@ func leak[T any](v *T) {
 // hide returns p, unknown to escape analysis, so that what it points to can stay
 // on the caller's stack. The store copies values and keeps no pointer to one.
 //
-//go:nosplit
-func hide(p unsafe.Pointer) unsafe.Pointer {
-	address := uintptr(p)
-	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
+// The address is never held as a number across a call, such as one that checkptr adds,
+// because the stack may move then.
+func hide(p unsafe.Pointer) (hidden unsafe.Pointer) {
+	slot := (*uintptr)(unsafe.Pointer(&hidden))
+	*slot = uintptr(p)
+	return hidden
 }
 
 // lend gives a value to the store for the length of a call. Its component is on

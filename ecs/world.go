@@ -2,6 +2,7 @@ package ecs
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/basalt/basalt/arena"
 	"github.com/basalt/basalt/internal/command"
@@ -21,6 +22,9 @@ type World struct {
 	schedule schedule.Schedule
 	config   config
 	restores uint64
+
+	dropped    []string // see DroppedFields
+	queryNames sync.Map
 }
 
 // Option configures a new [World].
@@ -61,11 +65,10 @@ func newWorld(c config, options []Option) *World {
 	for _, option := range options {
 		option(&w.config)
 	}
-	w.store = store.New(arena.New(w.config.limit))
+	w.store = store.New(arena.New(w.config.limit), w.config.limit, &w.workers, rowLoopFile)
 	w.queue.Init(w.store)
 	w.commands.buffer = &w.queue.Main
 	w.workers.Resize(w.config.workers)
-	w.store.SecondCore = w.workers.Size() > 1
 	w.schedule.World, w.schedule.Commands, w.schedule.Workers = w.store, &w.queue, &w.workers
 	return w
 }
@@ -82,15 +85,17 @@ func (w *World) Close() (err error) {
 	defer func() { err = w.store.Close() }()
 	defer w.queue.Discard()
 	defer w.workers.Stop()
-	for len(w.schedule.Systems) > 0 {
-		w.schedule.Remove(w.schedule.Systems[len(w.schedule.Systems)-1])
-	}
+	w.schedule.RemoveAll()
 	return nil
 }
 
 // betweenUpdates vets a structural call that even a system may not make.
 func (w *World) betweenUpdates(call string) {
 	w.store.Structural(call)
+	w.checkNotUpdating(call)
+}
+
+func (w *World) checkNotUpdating(call string) {
 	if w.schedule.Updating {
 		panic("ecs: " + call + " was called during Update; call it between updates")
 	}
@@ -126,8 +131,8 @@ func (w *World) Shrink() {
 // every platform, and ignores padding, addresses and which NaN a NaN is. It
 // follows the pointers of managed values. It is a read, and is not cryptographic.
 func (w *World) Checksum() uint64 {
-	w.store.Hold()
-	defer w.store.Release()
+	w.store.HoldToCopy()
+	defer w.store.ReleaseCopy()
 	return digest.World(w.store)
 }
 

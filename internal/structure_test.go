@@ -24,12 +24,14 @@ const module = "github.com/basalt/basalt/"
 // layers lists the library from the bottom up. A package may import only from
 // earlier layers.
 var layers = [][]string{
-	{"internal/isa", "internal/bench/timing", "layout", "internal/faults", "internal/invariants", "internal/maths", "internal/osmem", "internal/race", "internal/entity", "internal/pool"},
-	{"asm", "simd/kernel"},
+	{"internal/isa", "internal/bench/timing", "layout", "internal/faults", "internal/invariants", "internal/maths", "internal/osmem", "internal/race", "internal/entity"},
+	{"internal/goroutine", "internal/replacefile", "internal/unwind"},
+	{"asm", "simd/kernel", "internal/pool"},
 	{"internal/columns"},
 	{"arena", "simd", "internal/schema"},
 	{"internal/owned", "internal/stream"},
 	{"internal/store"},
+	{"internal/event", "internal/resource"}, // the kinds of state
 	{"internal/query", "internal/command", "internal/digest"},
 	{"internal/schedule", "internal/wire"},
 	{"ecs"},
@@ -47,24 +49,26 @@ var layers = [][]string{
 
 // unsafeFiles lists the files that may import unsafe, by package.
 var unsafeFiles = map[string]string{
-	"arena":            "arena heap index",
-	"asm":              "kernels_asm",
-	"ecs":              "chunk component define gather parallel query raw resource rows shared text value",
-	"ecs/spatial":      "memory",
-	"internal/command": "buffer play",
-	"internal/digest":  "digest managed",
-	"internal/entity":  "runs",
-	"internal/osmem":   "installed_windows map_unix map_windows region",
-	"internal/owned":   "heap",
-	"internal/query":   "bulk",
-	"internal/race":    "off on",
-	"internal/schema":  "pack schema",
-	"internal/store":   "buffers bulk change chunk component copy guard items lifecycle locate plain rows table",
-	"internal/stream":  "stream",
-	"internal/wire":    "convert decode delta diff encode transfer values",
-	"layout":           "lanes",
-	"simd":             "columns loops",
-	"simd/kernel":      "kernel",
+	"arena":             "arena heap index",
+	"asm":               "kernels_asm",
+	"ecs":               "chunk component define events gather query raw row_cursor rows shared text value",
+	"ecs/spatial":       "memory",
+	"internal/command":  "buffer expired play",
+	"internal/digest":   "digest managed",
+	"internal/entity":   "runs",
+	"internal/event":    "queue reader values",
+	"internal/osmem":    "installed_windows map_unix map_windows region",
+	"internal/owned":    "heap holders",
+	"internal/query":    "bulk",
+	"internal/race":     "off on",
+	"internal/resource": "resource",
+	"internal/schema":   "pack schema",
+	"internal/store":    "buffers bulk bulk_callbacks change chunk component copy guard lifecycle locate loose observers plain registry rows state table view",
+	"internal/stream":   "stream",
+	"internal/wire":     "convert decode delta diff encode explain sections transfer values",
+	"layout":            "lanes",
+	"simd":              "columns loops",
+	"simd/kernel":       "kernel",
 }
 
 func layerOf(pkg string) int {

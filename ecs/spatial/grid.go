@@ -1,6 +1,7 @@
 package spatial
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"sync"
@@ -51,11 +52,14 @@ type Grid[P any] struct {
 }
 
 // New returns an empty grid for the matches of q, all of which must have the
-// position component. A grid has at most 2³⁰ cells, of 4 bytes each. The error for
+// position component. q may have no [ecs.Changed] term. A grid has at most 2³⁰ cells, of 4 bytes each. The error for
 // one that is too large wraps [arena.ErrOutOfMemory].
 func New[P any](q *ecs.Query, position ecs.Component[P], config Config[P]) (*Grid[P], error) {
 	if err := checkPosition[P](); err != nil {
 		return nil, err
+	}
+	if q.WatchesChanges() {
+		return nil, errors.New("spatial: a grid needs all of a query's matches each time, so the query cannot have a Changed term")
 	}
 	if config.MemoryLimit < 0 {
 		return nil, fmt.Errorf("spatial: the memory limit %d is negative", config.MemoryLimit)

@@ -16,6 +16,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/basalt/basalt/arena"
 	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/store"
 )
@@ -55,6 +56,9 @@ type Buffer struct {
 	log
 	World *store.World
 	queue *Queue
+	place int // in queue.buffers
+	// memory is the world's arena, or for a lane of a parallel pass the queue's own.
+	memory *arena.Arena
 	// playing is the log being played, from at on. Callbacks record into the
 	// other, so values do not move while they are applied.
 	playing log
@@ -76,18 +80,28 @@ func (b *Buffer) room(n int) []uint64 {
 
 func (b *Buffer) commit(n int) { b.words = b.words[:len(b.words)+n] }
 
+// grow doubles the log until n more words fit. Its size then follows from what was
+// recorded, whether that came command by command or was merged.
 func (b *Buffer) grow(n int) {
-	b.World.CheckOpen()
-	block, err := b.World.Arena.Grow(b.block(), 8*max(minWords, len(b.words)+n, 2*cap(b.words)))
-	if err != nil {
-		panic(err)
+	w := b.World
+	w.CheckOpen()
+	if w.Limit > 0 && b.memory == w.Arena {
+		w.Workers.AwaitEarlier()
+	} else if w.Limit > 0 && 8*int64(len(b.words)+n) > w.Limit {
+		panic(w.Arena.Check(8 * int64(len(b.words)+n))) // it could never be merged
 	}
-	// Arena blocks are aligned.
-	b.words = unsafe.Slice((*uint64)(unsafe.Pointer(&block[0])), len(block)/8)[:len(b.words)]
+	for cap(b.words)-len(b.words) < n {
+		block, err := b.memory.Grow(b.block(), 8*max(minWords, 2*cap(b.words)))
+		if err != nil {
+			panic(err)
+		}
+		// Arena blocks are aligned.
+		b.words = unsafe.Slice((*uint64)(unsafe.Pointer(&block[0])), len(block)/8)[:len(b.words)]
+	}
 }
 
 func valueWords(c *store.Component) int {
-	if !c.Flat {
+	if !c.PointerFree {
 		return 1
 	}
 	return (c.Size + 7) >> 3
@@ -99,7 +113,7 @@ func (b *Buffer) valueIn(index uint64, words []uint64) store.Value {
 	switch {
 	case c.Size == 0:
 		return store.Value{Of: c, Data: unsafe.Pointer(&b.at)} // any address will do
-	case !c.Flat:
+	case !c.PointerFree:
 		return store.Value{Of: c, Data: *(*unsafe.Pointer)(unsafe.Pointer(&words[0]))}
 	}
 	return store.Value{Of: c, Data: unsafe.Pointer(&words[0])}
@@ -108,7 +122,7 @@ func (b *Buffer) valueIn(index uint64, words []uint64) store.Value {
 // write copies a value to words, which are valueWords long.
 func (b *Buffer) write(words []uint64, v store.Value) {
 	c, p := v.Of, unsafe.Pointer(unsafe.SliceData(words))
-	if !c.Flat {
+	if !c.PointerFree {
 		kept := c.Alloc(1)
 		c.Copy(kept, v.Data, 1)
 		b.managed = append(b.managed, kept)
@@ -124,7 +138,7 @@ func (b *Buffer) claim(values []store.Value) {
 	claims := few[:0]
 	for _, v := range values {
 		var err error
-		if claims, err = b.World.ClaimBuffers(claims, v, nil); err != nil {
+		if claims, err = b.World.ClaimBuffers(claims, v, nil, false); err != nil {
 			panic(err)
 		}
 	}
@@ -135,7 +149,7 @@ func (b *Buffer) claim(values []store.Value) {
 
 // Spawn queues a spawn and returns its provisional handle.
 func (b *Buffer) Spawn(values []store.Value) entity.Handle {
-	n, simple := 2, true
+	n, bytesOnly := 2, true
 	for i, v := range values {
 		if !b.World.Owns(v.Of) {
 			b.World.Foreign(v.Of)
@@ -145,7 +159,7 @@ func (b *Buffer) Spawn(values []store.Value) entity.Handle {
 				panic(fmt.Sprintf("ecs: %v is named twice; name each component once", v.Of.Go))
 			}
 		}
-		n, simple = n+1+valueWords(v.Of), simple && v.Of.Simple
+		n, bytesOnly = n+1+valueWords(v.Of), bytesOnly && v.Of.BytesOnly
 	}
 	words := b.room(n)
 	if b.serial == b.serialEnd || b.serial < b.queue.base {
@@ -154,10 +168,10 @@ func (b *Buffer) Spawn(values []store.Value) entity.Handle {
 	e := entity.Provisional | entity.Handle(b.serial)
 	b.serial++
 	words[0], words[1] = opSpawn|uint64(len(values))<<opBits, uint64(e)
-	if !simple {
+	if !bytesOnly {
 		b.writeValues(words[2:], values)
 	}
-	for at, i := 2, 0; simple && i < len(values); i++ {
+	for at, i := 2, 0; bytesOnly && i < len(values); i++ {
 		c := values[i].Of
 		words[at] = uint64(c.Index)
 		store.CopyValue(unsafe.Add(unsafe.Pointer(&words[at]), min(8, 8*c.Size)), values[i].Data, uintptr(c.Size))
@@ -188,7 +202,7 @@ func (b *Buffer) Set(e entity.Handle, v store.Value) { b.withValue(opSet, e, v) 
 func (b *Buffer) Send(v store.Value) { b.withValue(opSend, 0, v) }
 
 func (b *Buffer) withValue(op uint64, e entity.Handle, v store.Value) {
-	if at := len(b.words); b.World.Owns(v.Of) && v.Of.Simple && cap(b.words)-at > 2+valueWords(v.Of) {
+	if at := len(b.words); b.World.Owns(v.Of) && v.Of.BytesOnly && cap(b.words)-at > 2+valueWords(v.Of) {
 		// The usual case makes no call.
 		words := b.words[at : at+3]
 		words[0], words[1] = op|uint64(v.Of.Index)<<opBits, uint64(e)
@@ -219,8 +233,8 @@ func (b *Buffer) Despawn(e entity.Handle) { b.bare(opDespawn, e) }
 // scattered, so they are loaded in a loop of their own, where the misses overlap.
 func (b *Buffer) DespawnRows(handles []entity.Handle, mask []uint64) {
 	most := 0
-	for _, word := range mask {
-		most += bits.OnesCount64(word)
+	for i, word := range mask {
+		most += bits.OnesCount64(word << max(0, 64*(i+1)-len(handles)))
 	}
 	words, n := b.room(2*most), 0
 	for i, word := range mask {

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/entity"
-	"github.com/basalt/basalt/internal/schema"
+	"github.com/basalt/basalt/internal/event"
 	"github.com/basalt/basalt/internal/store"
 )
 
@@ -46,18 +46,18 @@ func (b *Buffer) play(refused *error) error {
 			q.prepare(v)
 			var alive bool
 			if alive, err = w.Set(e, v); !alive {
-				w.DestroyValues(v.Of, v.Data, 1)
+				v.Of.DestroyValues(v.Data, 1)
 			}
 		case opRemove:
 			_, err = w.Remove(e, w.Component(int(arg)))
 		case opSpawn:
-			if !b.playSimpleSpawn(e, int(arg)) {
+			if !b.playBytesSpawn(e, int(arg)) {
 				err = b.playSpawn(e, int(arg))
 			}
 		case opSend:
 			v := b.takeValue(arg)
 			q.prepare(v)
-			w.Deliver(v)
+			v.Of.State.(*event.Queue).Deliver(v.Data)
 		case opParent:
 			b.at++
 			err = b.playParent(e, entity.Handle(words[2]), refused)
@@ -89,19 +89,15 @@ func (b *Buffer) takeValue(index uint64) store.Value {
 	return v
 }
 
-func (b *Buffer) takeSpawnValue() store.Value {
-	b.at++
-	return b.takeValue(b.playing.words[b.at-1])
-}
 
-// playSimpleSpawn copies simple values straight from the log to a plain table with
+// playBytesSpawn copies BytesOnly values straight from the log to a plain table with
 // room, or does nothing and returns false.
-func (b *Buffer) playSimpleSpawn(provisional entity.Handle, count int) bool {
+func (b *Buffer) playBytesSpawn(provisional entity.Handle, count int) bool {
 	w, words, end := b.World, b.playing.words[b.at:], 0
 	var key store.Key
 	for range count {
 		c := w.Component(int(words[end]))
-		if !c.Simple || c.Kind == store.Shared {
+		if !c.BytesOnly || c.Kind == store.Shared {
 			return false
 		}
 		key, end = key.With(c), end+1+(c.Size+7)>>3
@@ -149,7 +145,7 @@ func (b *Buffer) playParent(child, parent entity.Handle, refused *error) error {
 	if resolved == 0 && parent != 0 {
 		return nil
 	}
-	_, err := b.World.SetParent(child, resolved)
+	_, err := b.World.Tree.SetParent(child, resolved)
 	if !errors.Is(err, store.ErrCycle) {
 		return err
 	}
@@ -161,49 +157,30 @@ func (b *Buffer) playParent(child, parent entity.Handle, refused *error) error {
 
 // prepare readies a recorded value for the store.
 func (q *Queue) prepare(v store.Value) {
-	if !v.Of.Simple {
+	if !v.Of.BytesOnly {
 		q.rewrite(v)
 	}
 }
 
 // rewrite resolves the value's provisional handles and lets go of its buffers.
 func (q *Queue) rewrite(v store.Value) {
-	q.resolveIn(v.Of.Type, v.Data)
-	heap := &v.Of.World.Heap
+	eachHandle(v.Of, v.Data, func(e *entity.Handle) { *e = q.resolveNow(*e) })
 	for _, f := range v.Of.Refs {
-		heap.Disown(*f.In(v.Data))
-		content := heap.Bytes(*f.In(v.Data))
+		v.Of.World.Heap.Release(*f.In(v.Data))
+	}
+}
+
+// eachHandle visits the entities in a value and in its lists.
+func eachHandle(c *store.Component, value unsafe.Pointer, visit func(*entity.Handle)) {
+	for _, offset := range c.Entities {
+		visit((*entity.Handle)(unsafe.Add(value, offset)))
+	}
+	for _, f := range c.Refs {
+		content := c.World.Heap.Bytes(*f.In(value))
 		for at := 0; at < len(content) && len(f.Elem.Entities) > 0; at += f.Elem.Size {
-			q.resolveIn(f.Elem, unsafe.Pointer(&content[at]))
-		}
-	}
-}
-
-func (q *Queue) resolveIn(t *schema.Type, value unsafe.Pointer) {
-	for _, offset := range t.Entities {
-		field := (*entity.Handle)(unsafe.Add(value, offset))
-		*field = q.resolveNow(*field)
-	}
-}
-
-// Discard drops the buffer's commands, and destroys the values in them.
-func (b *Buffer) Discard() {
-	for b.advance() {
-		header := b.playing.words[b.at]
-		b.at += 2
-		var values []store.Value
-		switch uint8(header) {
-		case opSet, opSend:
-			values = append(values, b.takeValue(header>>opBits))
-		case opSpawn:
-			for range header >> opBits {
-				values = append(values, b.takeSpawnValue())
+			for _, offset := range f.Elem.Entities {
+				visit((*entity.Handle)(unsafe.Pointer(&content[at+offset])))
 			}
-		case opParent:
-			b.at++
-		}
-		for _, v := range values {
-			b.World.DestroyValues(v.Of, v.Data, 1)
 		}
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/basalt/basalt/arena"
 	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/invariants"
 	"github.com/basalt/basalt/internal/store"
 )
 
@@ -23,6 +25,8 @@ type Queue struct {
 
 	mu      sync.Mutex
 	buffers []*Buffer
+	// lanes is outside the world's limit, which must not fall differently with more workers.
+	lanes *arena.Arena
 
 	serials atomic.Uint64
 	base    uint64 // serials from here on belong to the next sync point
@@ -36,14 +40,21 @@ type Queue struct {
 }
 
 // Init makes q the queue of w.
-func (q *Queue) Init(w *store.World) { q.Main.World, q.Main.queue = w, q }
+func (q *Queue) Init(w *store.World) { q.Main.World, q.Main.queue, q.Main.memory = w, q, w.Arena }
 
-// Attach makes b one of the queue's buffers.
-func (q *Queue) Attach(b *Buffer) {
+// NewBuffer adds a buffer. A lane's is only ever merged into another.
+func (q *Queue) NewBuffer(lane bool) *Buffer {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	b.World, b.queue = q.Main.World, q
+	b := &Buffer{World: q.Main.World, queue: q, memory: q.Main.memory, place: len(q.buffers)}
+	if lane {
+		if q.lanes == nil {
+			q.lanes = arena.New(0)
+		}
+		b.memory = q.lanes
+	}
 	q.buffers = append(q.buffers, b)
+	return b
 }
 
 // Detach drops b's commands and memory. It does nothing to Main.
@@ -51,10 +62,14 @@ func (q *Queue) Detach(b *Buffer) {
 	if b == &q.Main {
 		return
 	}
+	defer func() {
+		b.shrink()
+		last := q.buffers[len(q.buffers)-1]
+		q.buffers[b.place], last.place = last, b.place
+		q.buffers = slices.Delete(q.buffers, len(q.buffers)-1, len(q.buffers))
+		q.due = slices.DeleteFunc(q.due, func(other *Buffer) bool { return other == b })
+	}()
 	b.Discard()
-	b.shrink()
-	isB := func(other *Buffer) bool { return other == b }
-	q.buffers, q.due = slices.DeleteFunc(q.buffers, isB), slices.DeleteFunc(q.due, isB)
 }
 
 func (q *Queue) takeSerials() (first, end uint64) {
@@ -85,7 +100,10 @@ func (q *Queue) Sync() error {
 	if err := q.Main.play(&refused); err != nil {
 		return err
 	}
-	q.base = q.serials.Load()
+	spawned := q.spawnedBase == q.base && len(q.spawned) > 0
+	if q.base = q.serials.Load(); invariants.Debug && spawned {
+		q.reportExpired()
+	}
 	return refused
 }
 
@@ -126,26 +144,23 @@ func (q *Queue) resolveNow(e entity.Handle) entity.Handle {
 	return q.Resolve(e)
 }
 
-// Discard drops every command, and forgets every provisional handle.
-func (q *Queue) Discard() {
-	q.due, q.spawned, q.base = q.due[:0], q.spawned[:0], q.serials.Load()
-	for _, b := range q.buffers {
-		b.Discard()
-	}
-	q.Main.Discard()
-}
-
 // Shrink frees the memory of the buffers that are empty.
 func (q *Queue) Shrink() {
 	for _, b := range q.buffers {
 		b.shrink()
 	}
 	q.Main.shrink()
+	if q.spawned = slices.Clone(q.spawned); q.lanes != nil {
+		q.lanes.Trim()
+	}
 }
 
 // Forget lets go of every buffer's memory once the arena is closed, so that the
 // next command has to grow its buffer, which panics.
 func (q *Queue) Forget() {
+	if q.lanes != nil {
+		_ = q.lanes.Close() // never fails
+	}
 	for _, b := range append(q.buffers, &q.Main) {
 		b.log, b.playing, b.at = log{}, log{}, 0
 	}
@@ -153,8 +168,8 @@ func (q *Queue) Forget() {
 
 func (b *Buffer) shrink() {
 	if b.Empty() {
-		b.World.Arena.Free(b.block())
-		b.World.Arena.Free(b.playing.block())
+		b.memory.Free(b.block())
+		b.memory.Free(b.playing.block())
 		b.log, b.playing, b.at = log{}, log{}, 0
 	}
 }

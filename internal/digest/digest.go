@@ -2,9 +2,9 @@
 package digest
 
 import (
+	"cmp"
 	"encoding/binary"
 	"hash/crc32"
-	"slices"
 	"sync"
 	"unsafe"
 
@@ -30,6 +30,7 @@ type hasher struct {
 
 	reached  *graph // of the managed values so far; nil until one is long
 	version1 bool
+	of       *store.Component // whose State is being hashed
 }
 
 func (h *hasher) write(p []byte) {
@@ -57,19 +58,19 @@ func scramble(x uint64) uint64 {
 }
 
 // World hashes the entities in iteration order, their values and switches, and
-// the chunk values, resources and events. Types count by name, in any order.
+// the chunk values and the other state. Types count by name, in any order.
 // A chunk value or resource that is zero is as if it had never been asked for.
 func World(w *store.World) uint64 { return world(w, false) }
 
 // WorldVersion1 is the checksum by which a version 1 delta names its base. It walks
 // all that each managed value reaches, however often, and differs from World only
-// for the values that [hasher.managed] describes.
+// for the values that [hasher.managed] describes, and for names that vary by build.
 func WorldVersion1(w *store.World) uint64 { return world(w, true) }
 
 func world(w *store.World, version1 bool) uint64 {
 	h := hashers.Get().(*hasher)
 	defer func() {
-		h.reached = nil
+		h.reached, h.of = nil, nil
 		hashers.Put(h)
 	}()
 	h.version1 = version1
@@ -79,20 +80,33 @@ func world(w *store.World, version1 bool) uint64 {
 		sum = scramble(sum + h.table(t))
 	}
 	for _, c := range components {
-		switch {
-		case c.Kind == store.PerChunk:
+		if c.Kind == store.PerChunk {
 			sum += h.chunkValues(c)
-		case c.Kind == store.Event && c.Items.Len > 0, c.Kind == store.Resource && !IsZero(c, c.Items.Data):
-			h.name(c)
-			h.values(c, c.Items.Data, c.Items.Len)
-			sum += h.take()
+		} else if c.State != nil {
+			sum += h.state(c)
 		}
 	}
 	return sum
 }
 
+func (h *hasher) state(c *store.Component) uint64 {
+	h.name(c)
+	h.of = c
+	if counts, sum := c.State.Hash(h), h.take(); counts {
+		return sum
+	}
+	return 0
+}
+
+func (h *hasher) Bytes(p []byte)                 { h.write(p) }
+func (h *hasher) Values(p unsafe.Pointer, n int) { h.values(h.of, p, n) }
+
 func (h *hasher) name(c *store.Component) {
-	h.buf = append(append(h.buf[:0], c.Label()...), 0, byte(c.Kind))
+	name := c.HashedName
+	if h.version1 {
+		name = c.Version1Name
+	}
+	h.buf = append(append(h.buf[:0], cmp.Or(c.Alias, name)...), 0, byte(c.Kind.Code))
 	h.write(h.buf)
 }
 
@@ -111,9 +125,9 @@ func (h *hasher) table(t *store.Table) uint64 {
 		for i := 0; c.Kind == store.PerEntity && i < len(t.Chunks); i++ {
 			col := c.Column(t.Chunks[i])
 			h.values(c, col.Data, t.Chunks[i].Len)
-			if col.Off != nil && *col.Off != (store.Mask{}) {
+			if col.Off != nil && col.Off.Mask != (store.Mask{}) {
 				h.writeInt(i)
-				h.buf, _ = binary.Append(h.buf[:0], le, col.Off[:]) // a slice of words cannot fail
+				h.buf, _ = binary.Append(h.buf[:0], le, col.Off.Mask[:]) // a slice of words cannot fail
 				h.write(h.buf)
 			}
 		}
@@ -125,7 +139,7 @@ func (h *hasher) table(t *store.Table) uint64 {
 func (h *hasher) chunkValues(c *store.Component) (sum uint64) {
 	for t := range c.World.Live.All {
 		for _, ch := range t.Chunks {
-			if p := c.Data(ch); p != nil && !IsZero(c, p) {
+			if p := c.Data(ch); p != nil && !c.IsZero(p) {
 				h.name(c)
 				h.writeInt(int(uint32(ch.Handles[0])))
 				h.values(c, p, 1)
@@ -137,7 +151,7 @@ func (h *hasher) chunkValues(c *store.Component) (sum uint64) {
 }
 
 func (h *hasher) values(c *store.Component, p unsafe.Pointer, n int) {
-	if !c.Flat && !h.version1 {
+	if !c.PointerFree && !h.version1 {
 		h.managed(c, p, n)
 		return
 	}
@@ -151,38 +165,27 @@ func (h *hasher) values(c *store.Component, p unsafe.Pointer, n int) {
 // AppendValues appends a form of the n values at p that is equal for equal
 // values, whatever their padding, addresses and kinds of NaN.
 func AppendValues(dst []byte, c *store.Component, p unsafe.Pointer, n int) []byte {
-	if c.Flat && len(c.Refs) == 0 {
-		return appendFlat(dst, c.Type, p, n)
+	if c.PointerFree && len(c.Refs) == 0 {
+		return appendPacked(dst, c.Type, p, n)
 	}
 	for i := range n {
-		if !c.Flat {
+		if !c.PointerFree {
 			dst = appendManaged(dst, c.Type, c.At(p, i))
 			continue
 		}
-		dst = appendFlat(dst, c.Type, c.At(p, i), 1)
+		dst = appendPacked(dst, c.Type, c.At(p, i), 1)
 		for _, f := range c.Refs {
 			content := c.World.Heap.Bytes(*f.In(c.At(p, i)))
 			count := len(content) / f.Elem.Size
-			dst = appendFlat(le.AppendUint64(dst, uint64(count)), f.Elem, unsafe.Pointer(unsafe.SliceData(content)), count)
+			dst = appendPacked(le.AppendUint64(dst, uint64(count)), f.Elem, unsafe.Pointer(unsafe.SliceData(content)), count)
 		}
 	}
 	return dst
 }
 
-func appendFlat(dst []byte, t *schema.Type, p unsafe.Pointer, n int) []byte {
+func appendPacked(dst []byte, t *schema.Type, p unsafe.Pointer, n int) []byte {
 	start := len(dst)
 	dst = t.Pack(dst, p, n)
 	t.FoldNaNs(dst[start:])
 	return dst
-}
-
-// IsZero reports whether the value at p, which has no buffers, is all zero.
-func IsZero(c *store.Component, p unsafe.Pointer) bool {
-	if !c.Flat {
-		return valueAt(c.Type, p).IsZero()
-	}
-	memory := c.Memory(p, 1)
-	return !slices.ContainsFunc(c.Spans, func(s schema.Span) bool {
-		return slices.ContainsFunc(memory[s.Offset:][:s.Size], func(b byte) bool { return b != 0 })
-	})
 }

@@ -12,6 +12,8 @@
 // bulk spawning and despawning into fills.
 package entity
 
+import "fmt"
+
 // Handle is a provisional bit, a 31-bit generation and a 32-bit index.
 type Handle uint64
 
@@ -25,6 +27,17 @@ const (
 	// Max is the most entities that an Index holds, on 32-bit platforms too.
 	Max = 1<<31 - 2
 )
+
+// Text returns the index and generation, as in "12v1".
+func (h Handle) Text() string {
+	switch {
+	case h == 0:
+		return "none"
+	case h >= Provisional:
+		return "provisional"
+	}
+	return fmt.Sprintf("%dv%d", uint32(h), uint64(h>>32))
+}
 
 // Index is the table of records. Record 0 is never used, so handle 0 is never
 // alive. The owner provides the memory of Records, zeroed.

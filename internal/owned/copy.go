@@ -3,7 +3,7 @@ package owned
 import "slices"
 
 // Clear frees every buffer and page.
-func (h *Heap) Clear() { h.CopyFrom(&Heap{}, nil) }
+func (h *Heap) Clear() { h.CopyFrom(&Heap{}, nil, nil) }
 
 // Adopt replaces h's buffers with those of src, which shares its arena and is
 // left empty.
@@ -40,7 +40,7 @@ func (h *Heap) PagesFor(src *Heap) (pages [][]byte, err error) {
 
 // CopyFrom makes h a copy of src, in which the same Refs hold. Nothing else may
 // use h meanwhile.
-func (h *Heap) CopyFrom(src *Heap, fresh [][]byte) {
+func (h *Heap) CopyFrom(src *Heap, fresh [][]byte, copyBytes func(dst, src []byte)) {
 	h.pinned = false
 	from, to := src.dir(), h.directory.Load()
 	if to == nil {
@@ -67,7 +67,7 @@ func (h *Heap) CopyFrom(src *Heap, fresh [][]byte) {
 			to.pages[i], fresh[j] = fresh[j], fresh[0]
 			fresh = fresh[1:]
 		}
-		copy(to.pages[i], page)
+		copyBytes(to.pages[i], page)
 	}
 	for _, page := range fresh {
 		h.Arena.Free(page)
@@ -78,4 +78,5 @@ func (h *Heap) CopyFrom(src *Heap, fresh [][]byte) {
 	}
 	h.freePages = append(h.freePages[:0], src.freePages...)
 	h.counters = src.counters
+	h.loose.Add(src.loose.Load() - h.loose.Load())
 }

@@ -9,18 +9,24 @@ package owned
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/basalt/basalt/arena"
+	"github.com/basalt/basalt/internal/pool"
+	"github.com/basalt/basalt/internal/race"
 	"github.com/basalt/basalt/internal/schema"
 )
 
 const (
 	// MaxSize is the most bytes in one buffer.
 	MaxSize = 1 << 30
+
+	noPage = math.MaxUint32
 
 	minClass     = 4 // a block of class c has 1<<c bytes
 	pageClass    = 16
@@ -46,12 +52,15 @@ type block struct {
 	page   uint32
 	offset uint16
 	class  uint8
-	held   bool // by a component value or a command; here so that a slot is 16 bytes
+	holder holder // here so that a slot is 16 bytes
 }
 
 // Heap is safe for concurrent use on distinct buffers. Set Arena before use.
 type Heap struct {
 	Arena *arena.Arena
+	// Turns is set if the arena has a limit. Then blocks are taken and freed in the order
+	// of a run on one worker, so that the limit falls at the same place.
+	Turns *pool.Pool
 
 	mu sync.Mutex
 	// Readers take no lock, so a grown directory is published whole.
@@ -61,16 +70,18 @@ type Heap struct {
 	// pinned keeps every page in place from PagesFor until CopyFrom.
 	pinned bool
 	counters
+	loose race.Counter // how many buffers are
 }
 
 type directory struct {
 	pages     [][]byte
-	slotPages []uint32
+	slotPages []uint32 // noPage where Shrink found no slot in use
 }
 
 type counters struct {
 	slots, freeSlot uint32
 	live            int
+	oldestLoose     uint32 // no loose buffer has an earlier generation
 	open            uint32 // the page that small blocks are cut from
 	left            int    // its uncut bytes
 }
@@ -99,7 +110,7 @@ func (d *directory) memory(b block) []byte {
 // find returns nil for the zero Ref and for a stale one.
 func (h *Heap) find(r schema.Ref) *slot {
 	d := h.dir()
-	if r.Generation == 0 || uint(r.Slot/slotsPerPage) >= uint(len(d.slotPages)) {
+	if r.Generation == 0 || uint(r.Slot/slotsPerPage) >= uint(len(d.slotPages)) || d.slotPages[r.Slot/slotsPerPage] == noPage {
 		return nil
 	}
 	if s := d.slot(r.Slot); s.generation == r.Generation {
@@ -135,9 +146,9 @@ func (h *Heap) Splice(r *schema.Ref, keep int, tail []byte, held bool) error {
 	if size == 0 {
 		return nil
 	}
-	h.mu.Lock()
+	h.lock()
 	defer h.mu.Unlock()
-	b, err := h.allocBlock(uint8(max(minClass, bits.Len(uint(size-1)))))
+	b, err := h.allocBlock(classFor(size))
 	if err != nil {
 		return err
 	}
@@ -150,27 +161,9 @@ func (h *Heap) Splice(r *schema.Ref, keep int, tail []byte, held bool) error {
 		h.freeBlock(b)
 		return err
 	}
-	b.held = s.held
+	b.holder = s.holder
 	s.block, s.length = b, uint32(size)
 	return nil
-}
-
-// Claim returns a held buffer with the contents of the Valid r: r itself if
-// nothing held it, or else a copy.
-func (h *Heap) Claim(r schema.Ref) (claimed schema.Ref, err error) {
-	if s := h.find(r); s != nil && !s.held {
-		s.held = true
-		return r, nil
-	}
-	err = h.Splice(&claimed, 0, h.Bytes(r), true)
-	return claimed, err
-}
-
-// Disown lets the next Claim take r without a copy.
-func (h *Heap) Disown(r schema.Ref) {
-	if s := h.find(r); s != nil {
-		s.held = false
-	}
 }
 
 // Free frees a buffer. A zero or stale Ref is ignored.
@@ -179,38 +172,78 @@ func (h *Heap) Free(r schema.Ref) {
 	if s == nil {
 		return
 	}
-	h.mu.Lock()
+	h.lock()
 	defer h.mu.Unlock()
+	h.hand(s, stored)
 	h.freeBlock(s.block)
 	*s = slot{length: h.freeSlot}
 	h.freeSlot = r.Slot + 1
 	h.live--
 }
 
+func classFor(size int) uint8 { return uint8(max(minClass, bits.Len(uint(max(size, 1)-1)))) }
+
+func (h *Heap) lock() {
+	if h.Turns != nil {
+		h.Turns.AwaitEarlier()
+	}
+	h.mu.Lock()
+}
+
 func (h *Heap) allocSlot(r *schema.Ref, held bool) (*slot, error) {
+	if h.freeSlot == 0 && h.slots%slotsPerPage == 0 {
+		if err := h.addSlotPage(); err != nil {
+			return nil, err
+		}
+	}
 	i := h.slots
 	if h.freeSlot != 0 {
 		i = h.freeSlot - 1
 		h.freeSlot = h.dir().slot(i).length
 	} else {
-		if i%slotsPerPage == 0 {
-			page, err := h.allocPage(pageSize)
-			if err != nil {
-				return nil, err
-			}
-			d := h.dir()
-			h.directory.Store(&directory{d.pages, append(d.slotPages, page)})
-		}
 		h.slots++
 	}
 	s := h.dir().slot(i)
-	*s = slot{block: block{held: held}}
+	*s = slot{}
 	for s.generation == 0 {
 		s.generation = generations.Add(1)
+	}
+	if !held {
+		if s.holder = loose; h.loose.Add(1) == 1 {
+			h.oldestLoose = s.generation
+		}
 	}
 	*r = schema.Ref{Slot: i, Generation: s.generation}
 	h.live++
 	return s, nil
+}
+
+// addSlotPage fills a gap that Shrink left, or else adds a page at the end.
+func (h *Heap) addSlotPage() error {
+	page, err := h.allocPage(pageSize)
+	if err != nil {
+		return err
+	}
+	d := h.dir()
+	gap := slices.Index(d.slotPages, noPage)
+	if gap < 0 {
+		h.directory.Store(&directory{d.pages, append(d.slotPages, page)})
+		return nil
+	}
+	d = &directory{d.pages, slices.Clone(d.slotPages)}
+	d.slotPages[gap] = page
+	h.listFreeSlots(d, uint32(gap))
+	h.directory.Store(d)
+	return nil
+}
+
+// listFreeSlots puts the free slots of one page on the free list, lowest first.
+func (h *Heap) listFreeSlots(d *directory, slotPage uint32) {
+	for i := min(h.slots, (slotPage+1)*slotsPerPage); i > slotPage*slotsPerPage; i-- {
+		if s := d.slot(i - 1); s.generation == 0 {
+			s.length, h.freeSlot = h.freeSlot, i
+		}
+	}
 }
 
 func (h *Heap) allocBlock(class uint8) (block, error) {
@@ -239,13 +272,16 @@ func (h *Heap) freeBlock(b block) {
 		h.freeBlocks[b.class] = append(h.freeBlocks[b.class], b)
 		return
 	}
-	if h.pinned {
-		return
+	if !h.pinned {
+		h.freePage(b.page)
 	}
+}
+
+func (h *Heap) freePage(page uint32) {
 	pages := h.dir().pages
-	h.Arena.Free(pages[b.page])
-	pages[b.page] = nil
-	h.freePages = append(h.freePages, b.page)
+	h.Arena.Free(pages[page])
+	pages[page] = nil
+	h.freePages = append(h.freePages, page)
 }
 
 func (h *Heap) allocPage(size int) (uint32, error) {

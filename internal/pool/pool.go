@@ -7,22 +7,21 @@ package pool
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"runtime/pprof"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/basalt/basalt/internal/goroutine"
+	"github.com/basalt/basalt/internal/race"
 )
 
 // Worthwhile is the least serial time that pays for waking a worker and for
 // moving data to its cache.
 const Worthwhile = 250 * time.Microsecond
 
-var (
-	epoch     = time.Now()
-	errGoexit = errors.New("ecs: a parallel body called runtime.Goexit")
-)
+var epoch = time.Now()
 
 // Now reads the monotonic clock, at half the cost of time.Now.
 func Now() time.Duration { return time.Since(epoch) }
@@ -37,6 +36,10 @@ type Pool struct {
 	mu      sync.Mutex
 	calls   chan *Job
 	running sync.WaitGroup
+
+	members   atomic.Pointer[[]member] // by lane, once the workers have started
+	shared    race.Counter             // the jobs that workers may join
+	lastPanic atomic.Pointer[string]
 }
 
 // Job is reusable once Run has returned. It must not be copied.
@@ -54,8 +57,9 @@ type Job struct {
 	end    int64
 	shares int64
 
-	failed  bool
-	failure any
+	failure *Panic
+
+	turns
 }
 
 // Size returns the number of goroutines that work on a job, the caller included.
@@ -83,6 +87,7 @@ func (p *Pool) start() chan *Job {
 	defer p.mu.Unlock()
 	if p.calls == nil {
 		p.calls = make(chan *Job, 4*p.size)
+		p.members.Store(new(make([]member, p.size)))
 		for lane := 1; lane < p.size; lane++ {
 			p.hire(p.calls, lane)
 		}
@@ -92,14 +97,17 @@ func (p *Pool) start() chan *Job {
 
 func (p *Pool) hire(calls chan *Job, lane int) {
 	p.running.Go(func() {
-		finished := false
+		id, finished := goroutine.ID(), false
+		self := &(*p.members.Load())[lane]
+		self.goroutine.Add(id)
 		defer func() {
+			self.goroutine.Add(-id)
 			if !finished { // a task called runtime.Goexit
 				p.hire(calls, lane)
 			}
 		}()
 		for j := range calls {
-			j.help(p, lane)
+			j.help(p, self, lane)
 		}
 		finished = true
 	})
@@ -108,51 +116,66 @@ func (p *Pool) hire(calls chan *Job, lane int) {
 // Run runs tasks from to end-1 and returns when all are done. If one panics, no
 // more are started and the panic is raised here. Workers take the profiler labels.
 func (p *Pool) Run(j *Job, tasks Tasks, from, end int, labels context.Context) {
+	helpers := min(p.size, end-from) - 1
+	if helpers <= 0 {
+		for task := from; task < end; task++ {
+			tasks.Run(0, task)
+		}
+		return
+	}
+	calls := p.start()
+	self := p.enter()
 	j.mu.Lock()
 	if j.idle == nil {
 		j.idle = make(chan struct{}, 1)
 	}
 	j.tasks, j.labels, j.end, j.shares, j.open = tasks, labels, int64(end), int64(4*p.size), true
-	j.pool, j.failed, j.failure = p, false, nil
+	j.pool, j.failure = p, nil
 	j.next.Store(int64(from))
+	j.turns.begin(p.size, self)
 	j.mu.Unlock()
-	if helpers := min(p.size, end-from) - 1; helpers > 0 {
-		calls := p.start()
-		for range helpers {
-			select {
-			case calls <- j:
-			default: // every worker has calls waiting
-			}
+	for range helpers {
+		select {
+		case calls <- j:
+		default: // every worker has calls waiting
 		}
 	}
 	func() {
+		defer p.exit(self, j.outer)
 		defer j.close()
-		j.work(0)
+		j.work(self, 0)
 	}()
-	if j.failed {
-		panic(j.failure)
+	if j.failure != nil {
+		p.Raise(j.failure)
 	}
 }
 
 // work takes ever smaller ranges: long ones suit the prefetcher, and short ones
 // let everyone finish together.
-func (j *Job) work(lane int) {
+func (j *Job) work(self *member, lane int) {
+	seat := &j.seats[lane]
+	self.sit(seat)
+	defer seat.moveTo(noTask)
 	for {
 		first := j.next.Load()
 		if first >= j.end {
 			return
 		}
+		seat.moveTo(first) // before it is taken, so that later tasks never miss it
 		end := first + max(1, (j.end-first)/j.shares)
 		if !j.next.CompareAndSwap(first, end) {
 			continue
 		}
 		for task := first; task < end; task++ {
+			if task > first {
+				seat.moveTo(task)
+			}
 			j.tasks.Run(lane, int(task))
 		}
 	}
 }
 
-func (j *Job) help(p *Pool, lane int) {
+func (j *Job) help(p *Pool, self *member, lane int) {
 	j.mu.Lock()
 	open := j.open && j.pool == p
 	if open {
@@ -162,23 +185,25 @@ func (j *Job) help(p *Pool, lane int) {
 	if !open {
 		return
 	}
-	failure := any(errGoexit)
+	finished := false
 	defer func() {
-		if r := recover(); r != nil {
-			failure = r
+		var failure *Panic
+		if value := recover(); !finished {
+			failure = p.Catch(value, j.labels)
 		}
+		self.sit(nil)
 		j.leave(failure)
 	}()
 	pprof.SetGoroutineLabels(j.labels)
-	j.work(lane)
-	failure = nil
+	j.work(self, lane)
+	finished = true
 }
 
-func (j *Job) leave(failure any) {
+func (j *Job) leave(failure *Panic) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if failure != nil && !j.failed {
-		j.failed, j.failure = true, failure
+	if failure != nil && j.failure == nil {
+		j.failure = failure
 		j.next.Store(j.end)
 	}
 	if j.helpers.Add(-1) == 0 && !j.open {

@@ -1,14 +1,82 @@
 package query
 
-import "github.com/basalt/basalt/internal/store"
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/basalt/basalt/internal/store"
+)
 
 // A pass is BeginPass, Visited for each chunk that was visited, and EndPass if
 // it got to the end. A pass that stops early consumes no changes.
 
+// watch is a query's cursor in one clock.
+type watch struct {
+	*store.Cursor
+	of    *store.Component
+	clock *store.Clock
+	tick  atomic.Uint64 // of the pass under way
+}
+
+// watch gives the query its cursors. A row also comes to match when a switch is turned,
+// so every term's switches are watched too.
+func (q *Query) watch() {
+	q.World.Workers.AwaitEarlier() // cursors are numbered in the order they are made
+	name, changed := q.spec.Name, q.spec.Changed
+	for i, c := range changed {
+		if name == "" || !slices.Contains(changed[:i], c) {
+			q.watches = append(q.watches, watch{Cursor: c.Watch(&c.Written, name), of: c, clock: &c.Written})
+		}
+	}
+	watched := slices.Clone(changed) // a switch counts as a write to these
+	for a := range q.atoms {
+		if c := a.Of; c.Kind == store.PerEntity && !slices.Contains(watched, c) {
+			q.toggles = append(q.toggles, watch{Cursor: c.Watch(&c.Toggled, name), of: c, clock: &c.Toggled})
+			watched = append(watched, c)
+		}
+	}
+}
+
+// Watches reports whether the query has a Changed term.
+func (q *Query) Watches() bool { return len(q.watches) > 0 }
+
+// Name returns the name in the query's Spec.
+func (q *Query) Name() string { return q.spec.Name }
+
+// Release gives up the query's cursors, and reports whether it still had them. If it
+// Watches, it cannot be used again.
+func (q *Query) Release() bool {
+	q.World.Workers.AwaitEarlier()
+	if q.released {
+		return false
+	}
+	q.released = true
+	for _, watches := range [...][]watch{q.watches, q.toggles} {
+		for i := range watches {
+			watches[i].of.Unwatch(watches[i].clock, watches[i].Cursor)
+		}
+	}
+	return true
+}
+
+// awaitCursors lets systems and tasks that share the query use it in their order.
+func (q *Query) awaitCursors() {
+	if q.World.Workers.AwaitEarlier(); q.released {
+		panic("ecs: this query has a Changed term and was released; build another")
+	}
+}
+
 // changed reports whether the Changed terms let a chunk through.
 func (q *Query) changed(ch *store.Chunk) bool {
 	for i := range q.watches {
-		if w := &q.watches[i]; w.of.Column(ch).Stamp >= w.Cursor.Load() {
+		// Only the hierarchy's component can be missing.
+		w := &q.watches[i]
+		if at := w.Load(); at == 0 || w.of.Data(ch) != nil && w.of.Column(ch).Stamp >= at {
+			return true
+		}
+	}
+	for i := range q.toggles {
+		if w := &q.toggles[i]; w.of.Switched() && w.of.ToggledAt(ch) >= max(w.Load(), 1) {
 			return true
 		}
 	}
@@ -18,23 +86,31 @@ func (q *Query) changed(ch *store.Chunk) bool {
 // BeginPass starts a pass.
 func (q *Query) BeginPass() {
 	for i := range q.watches {
-		q.watches[i].of.Touch(false)
-		q.watches[i].tick.Store(q.watches[i].of.Tick())
+		if w := &q.watches[i]; !w.of.Builtin() {
+			w.of.Touch(false)
+		}
+	}
+	for _, watches := range [...][]watch{q.watches, q.toggles} {
+		for i := range watches {
+			watches[i].tick.Store(q.World.Tick(watches[i].clock))
+		}
 	}
 }
 
-// Visited hides from q, alone, what its pass wrote to a chunk.
+// Visited hides from q, alone, the values that its pass wrote to a chunk.
 func (q *Query) Visited(ch *store.Chunk) {
 	for i := range q.watches {
-		if col := q.watches[i].of.Column(ch); col.Stamp == q.watches[i].tick.Load() {
-			col.Stamp--
+		if w := &q.watches[i]; w.of.Data(ch) != nil && w.of.Column(ch).Stamp == w.tick.Load() {
+			w.of.Column(ch).Stamp--
 		}
 	}
 }
 
 // EndPass consumes the changes that the pass has seen.
 func (q *Query) EndPass() {
-	for i := range q.watches {
-		q.watches[i].Cursor.Store(q.watches[i].tick.Load())
+	for _, watches := range [...][]watch{q.watches, q.toggles} {
+		for i := range watches {
+			watches[i].Store(watches[i].tick.Load())
+		}
 	}
 }

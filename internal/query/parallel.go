@@ -23,6 +23,7 @@ type Visitor interface {
 type Cost struct {
 	picosPerRow atomic.Int64
 	skips       atomic.Int32
+	alone       atomic.Bool // see pool.Job.SlowToShare
 }
 
 // remeasure is how many small jobs go by between two that are timed.
@@ -36,7 +37,7 @@ func (c *Cost) of(rows int) time.Duration {
 // race detector is shown every pass in parallel.
 func (q *Query) Small(workers *pool.Pool, cost *Cost) bool {
 	tables, _ := q.Tables()
-	if workers.Size() == 1 || len(tables) == 0 || len(tables) == 1 && len(tables[0].Table.Chunks) == 1 {
+	if workers.Size() == 1 || cost.alone.Load() || len(tables) == 0 || len(tables) == 1 && len(tables[0].Table.Chunks) == 1 {
 		return true
 	}
 	skips := cost.skips.Load()
@@ -78,7 +79,7 @@ func (q *Query) Parallel(workers *pool.Pool, cost *Cost, labels context.Context,
 
 	// Work alone, against the clock, until the rest is seen to be worth sharing.
 	done, doneRows, start := 0, 0, pool.Now()
-	for done < len(p.chunks) && !race.Enabled && cost.of(rows-doneRows) < pool.Worthwhile {
+	for done < len(p.chunks) && (cost.alone.Load() || !race.Enabled && cost.of(rows-doneRows) < pool.Worthwhile) {
 		for goal := 2*doneRows + 1; done < len(p.chunks) && doneRows < goal; done++ {
 			p.Run(0, done)
 			doneRows += p.chunks[done].Len
@@ -87,6 +88,7 @@ func (q *Query) Parallel(workers *pool.Pool, cost *Cost, labels context.Context,
 	}
 	if done < len(p.chunks) {
 		workers.Run(&p.Job, p, done, len(p.chunks), labels)
+		cost.alone.Store(p.SlowToShare())
 		if p.callerRows > 0 {
 			cost.picosPerRow.Store(1000 * int64(pool.Now()-start) / int64(p.callerRows))
 		}

@@ -29,8 +29,10 @@ type Spec struct {
 	AnyOf     [][]Atom
 	// Optional components do not affect matching.
 	Optional []*store.Component
-	// Changed components are also in All.
+	// Changed components are also in All, except for the hierarchy's.
 	Changed []*store.Component
+	// Name, if any, is what other worlds know the query's cursors by.
+	Name string
 }
 
 // Query is safe for concurrent use while the world's structure holds still.
@@ -38,8 +40,11 @@ type Query struct {
 	World *store.World
 	spec  Spec
 	// scope is a shared value in All, whose roster stands in for the world's.
-	scope   *Atom
-	watches []watch
+	scope *Atom
+	// watches are on the values of the Changed components, and toggles on the switches of
+	// the other terms.
+	watches, toggles []watch
+	released         bool
 
 	// version is the World.Live.Version that tables is right for, plus one.
 	version atomic.Uint64
@@ -50,21 +55,28 @@ type Query struct {
 	seen        uint64 // the last rank that was considered
 }
 
-type watch struct {
-	*store.Watch
-	of   *store.Component
-	tick atomic.Uint64 // of the pass under way
-}
-
 // Init makes q a query of w, to which the components of spec belong.
 func (q *Query) Init(w *store.World, spec Spec) {
 	q.World, q.spec = w, spec
 	if i := slices.IndexFunc(spec.All, func(a Atom) bool { return a.Grouped }); i >= 0 {
 		q.scope = &spec.All[i]
 	}
-	q.watches = make([]watch, len(spec.Changed))
-	for i, c := range spec.Changed {
-		q.watches[i].Watch, q.watches[i].of = c.Watch(), c
+	if len(spec.Changed) > 0 {
+		q.watch()
+	}
+}
+
+// atoms yields the atoms that decide whether a row matches.
+func (q *Query) atoms(yield func(Atom) bool) {
+	for _, atoms := range [...][]Atom{q.spec.All, q.spec.None} {
+		for _, a := range atoms {
+			yield(a)
+		}
+	}
+	for _, atoms := range q.spec.AnyOf {
+		for _, a := range atoms {
+			yield(a)
+		}
 	}
 }
 
@@ -78,7 +90,10 @@ func (q *Query) MayLack(c *store.Component) bool {
 // Tables returns the tables that may have matching rows, in order, and whether
 // their chunks must go through a Cursor, since only some rows may match.
 func (q *Query) Tables() (tables []store.Entry, filtered bool) {
-	if q.World.Switching() {
+	if len(q.watches) > 0 {
+		q.awaitCursors()
+	}
+	if q.World.MayFilter() {
 		filtered = q.noteSwitches()
 	}
 	if q.version.Load() != q.World.Live.Version+1 {
@@ -87,9 +102,9 @@ func (q *Query) Tables() (tables []store.Entry, filtered bool) {
 	return q.tables, filtered || len(q.watches) > 0
 }
 
-// Plain returns Tables without a call, if they are up to date and not filtered.
-func (q *Query) Plain() (tables []store.Entry, ok bool) {
-	if q.version.Load() != q.World.Live.Version+1 || q.World.Switching() {
+// Unfiltered returns Tables without a call, if they are up to date and not filtered.
+func (q *Query) Unfiltered() (tables []store.Entry, ok bool) {
+	if q.version.Load() != q.World.Live.Version+1 || q.World.MayFilter() {
 		return nil, false
 	}
 	return q.tables, len(q.watches) == 0
@@ -98,6 +113,11 @@ func (q *Query) Plain() (tables []store.Entry, ok bool) {
 // noteSwitches reports whether any term can be switched off. Once an excluded
 // component can, the tables that have it are candidates too.
 func (q *Query) noteSwitches() bool {
+	if q.World.Stage != nil {
+		for a := range q.atoms {
+			a.Of.AwaitSwitches()
+		}
+	}
 	switched := func(a Atom) bool { return a.Of.Switched() }
 	out := int32(0)
 	for _, a := range q.spec.None {
@@ -130,7 +150,7 @@ func (q *Query) catchUp() {
 // ownTables is Tables for a structural operation, which has the world to itself
 // and is about to outdate the list anyway.
 func (q *Query) ownTables() (tables []store.Entry, filtered bool) {
-	if q.World.Switching() || len(q.watches) > 0 {
+	if q.World.MayFilter() || len(q.watches) > 0 {
 		return q.Tables()
 	}
 	if q.version.Load() != q.World.Live.Version+1 {

@@ -20,14 +20,14 @@ type Runs struct {
 // Runs returns the runs of a chunk of one of the query's Tables.
 func (q *Query) Runs(ch *store.Chunk) Runs {
 	r := Runs{Chunk: ch}
-	if !q.World.Switching() {
+	if !q.World.MayFilter() {
 		return r
 	}
 	for _, a := range q.spec.All {
 		if off := a.Of.Column(ch).Off; off != nil && r.only != nil {
 			return Runs{Chunk: ch, several: q}
 		} else if off != nil {
-			r.only = off
+			r.only = &off.Mask
 		}
 	}
 	if q.switchedOut.Load() > 0 || len(q.spec.AnyOf) > 0 {
@@ -42,7 +42,7 @@ func offRows(a Atom, ch *store.Chunk, word int) uint64 {
 		return ^uint64(0)
 	}
 	if off := a.Of.Column(ch).Off; off != nil {
-		return off[word]
+		return off.Mask[word]
 	}
 	return 0
 }

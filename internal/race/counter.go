@@ -22,3 +22,11 @@ func (c *Counter) Load() int64 {
 	showSync()
 	return n
 }
+
+// CompareAndSwap sets the value to next if it is old, and reports whether it did.
+func (c *Counter) CompareAndSwap(old, next int64) bool {
+	hideSync()
+	swapped := c.n.CompareAndSwap(old, next)
+	showSync()
+	return swapped
+}

@@ -1,49 +1,14 @@
-// Package schedule orders systems and runs them, stage by stage.
 package schedule
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
-	"github.com/basalt/basalt/internal/command"
 	"github.com/basalt/basalt/internal/store"
 )
-
-// System is one step of an update.
-type System struct {
-	Name          string
-	Priority      int
-	Before, After []string
-	// Declared says that Reads and Writes are all that the system touches.
-	Declared      bool
-	Reads, Writes []*store.Component
-
-	Run      func(dt float64)
-	Teardown func()
-	Commands *command.Buffer
-	Off      bool
-	// Failure is set by Run to end the update.
-	Failure error
-
-	Runs        uint64
-	Last, Total time.Duration
-	labels      context.Context
-}
-
-func (s *System) touches(c *store.Component) bool {
-	return slices.Contains(s.Reads, c) || slices.Contains(s.Writes, c)
-}
-
-// mayJoin reports whether s can run beside an earlier system.
-func (s *System) mayJoin(earlier *System) bool {
-	return s.Declared && earlier.Declared &&
-		!slices.Contains(s.After, earlier.Name) && !slices.Contains(earlier.Before, s.Name) &&
-		!slices.ContainsFunc(s.Writes, earlier.touches) && !slices.ContainsFunc(earlier.Writes, s.touches)
-}
 
 // order sorts by priority, and among equals by the order given, except that a
 // system's predecessors are pulled ahead of it. missing reports a constraint
@@ -68,18 +33,19 @@ func order(systems []*System) (ordered []*System, missing, cycle error) {
 			}
 		}
 	}
-	done := make([]bool, len(systems))
+	done, entered := make([]bool, len(systems)), make([]bool, len(systems))
 	var path []string
 	var visit func(i int)
 	visit = func(i int) {
 		if done[i] || cycle != nil {
 			return
 		}
-		name := fmt.Sprintf("%q", systems[i].Name)
-		if at := slices.Index(path, name); at >= 0 {
-			cycle = fmt.Errorf("ecs: systems are ordered in a cycle: %s after %s", strings.Join(path[at:], " after "), name)
+		name := strconv.Quote(systems[i].Name)
+		if entered[i] {
+			cycle = fmt.Errorf("ecs: systems are ordered in a cycle: %s after %s", strings.Join(path[slices.Index(path, name):], " after "), name)
 			return
 		}
+		entered[i] = true
 		path = append(path, name)
 		slices.Sort(predecessors[i])
 		for _, p := range predecessors[i] {
@@ -96,12 +62,40 @@ func order(systems []*System) (ordered []*System, missing, cycle error) {
 // stages cuts the order into runs of systems that may all run at once. They
 // follow from the declarations alone, so sync points never depend on timing.
 func stages(ordered []*System) (all [][]*System) {
+	var open company
 	for _, s := range ordered {
-		n := len(all) - 1
-		if n < 0 || slices.ContainsFunc(all[n], func(earlier *System) bool { return !s.mayJoin(earlier) }) {
-			all, n = append(all, nil), n+1
+		if !open.admits(s) {
+			all, open = append(all, nil), company{s.Declared, map[string]bool{}, map[string]bool{}, map[*store.Component]bool{}}
 		}
-		all[n] = append(all[n], s)
+		all[len(all)-1] = append(all[len(all)-1], s)
+		open.add(s)
 	}
 	return all
+}
+
+// company is what the systems of a stage so far have declared.
+type company struct {
+	declared        bool
+	names, preceded map[string]bool
+	writes          map[*store.Component]bool // false if it is only read
+}
+
+func (c *company) admits(s *System) bool {
+	return c.declared && s.Declared && !c.preceded[s.Name] &&
+		!slices.ContainsFunc(s.After, func(name string) bool { return c.names[name] }) &&
+		!slices.ContainsFunc(s.Reads, func(data *store.Component) bool { return c.writes[data] }) &&
+		!slices.ContainsFunc(s.Writes, func(data *store.Component) bool { _, touched := c.writes[data]; return touched })
+}
+
+func (c *company) add(s *System) {
+	c.names[s.Name] = true
+	for _, name := range s.Before {
+		c.preceded[name] = true
+	}
+	for _, data := range s.Reads {
+		c.writes[data] = false
+	}
+	for _, data := range s.Writes {
+		c.writes[data] = true
+	}
 }

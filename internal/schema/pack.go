@@ -28,11 +28,11 @@ type Span struct {
 
 var le = binary.LittleEndian
 
-// Pack appends the packed form of the n Flat values at p: their leaves in
+// Pack appends the packed form of the n PointerFree values at p: their leaves in
 // declaration order, little-endian, without padding.
 func (t *Type) Pack(dst []byte, p unsafe.Pointer, n int) []byte {
 	src := t.Memory(p, n)
-	if t.Dense {
+	if t.Gapless {
 		return append(dst, src...)
 	}
 	start := len(dst)
@@ -81,15 +81,39 @@ func foldNaNs(kind SpanKind, b []byte) {
 	switch kind {
 	case Float32s:
 		for ; len(b) >= 4; b = b[4:] {
-			if le.Uint32(b)<<1 > 0xff<<24 {
+			if isNaN32(b) {
 				le.PutUint32(b, 0x7fc<<20)
 			}
 		}
 	case Float64s:
 		for ; len(b) >= 8; b = b[8:] {
-			if le.Uint64(b)<<1 > 0x7ff<<53 {
+			if isNaN64(b) {
 				le.PutUint64(b, 0x7ff8<<48)
 			}
 		}
 	}
 }
+
+// NaNAround returns the bounds of the NaN that a byte of packed values is part of, or
+// else those of the byte.
+func (t *Type) NaNAround(packed []byte, at int) (start, end int) {
+	within := at % t.Width
+	i, found := slices.BinarySearchFunc(t.Spans, within, func(s Span, offset int) int { return s.Packed - offset })
+	if !found {
+		i--
+	}
+	switch s := t.Spans[i]; s.Kind {
+	case Float32s:
+		if start = at - (within-s.Packed)%4; isNaN32(packed[start:]) {
+			return start, start + 4
+		}
+	case Float64s:
+		if start = at - (within-s.Packed)%8; isNaN64(packed[start:]) {
+			return start, start + 8
+		}
+	}
+	return at, at + 1
+}
+
+func isNaN32(b []byte) bool { return le.Uint32(b)<<1 > 0xff<<24 }
+func isNaN64(b []byte) bool { return le.Uint64(b)<<1 > 0x7ff<<53 }

@@ -30,7 +30,7 @@ func TestPackedFormIsTheSameOnEveryPlatform(t *testing.T) {
 // Two 32-bit fields stand in for an int and a uint of a 32-bit platform.
 func TestNarrowWordsAreWidenedBySign(t *testing.T) {
 	narrow := *schema.Of[[2]int32, uint64]()
-	narrow.Dense, narrow.Width = false, 16
+	narrow.Gapless, narrow.Width = false, 16
 	narrow.Spans = []schema.Span{{Kind: schema.NarrowInts, Size: 4}, {Kind: schema.NarrowUints, Offset: 4, Size: 4, Packed: 8}}
 	require.Equal(t, append(bytes.Repeat([]byte{0xff}, 12), 0, 0, 0, 0), narrow.Pack(nil, unsafe.Pointer(&[2]int32{-1, -1}), 1))
 }

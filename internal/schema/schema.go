@@ -6,6 +6,7 @@ package schema
 import (
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -25,19 +26,22 @@ type RefField struct {
 // Type is shared by the whole process and never changes.
 type Type struct {
 	*layout.Type
-	Name string    // package path and type name
-	ID   [2]uint64 // random, so that sums of IDs name sets of types
-	// Flat means pointer-free. Immutable also allows strings, so that assignment
+	Names
+	ID [2]uint64 // random, so that sums of IDs name sets of types
+	// PointerFree means pointer-free. Immutable also allows strings, so that assignment
 	// is still a deep copy.
-	Flat, Immutable bool
+	PointerFree, Immutable bool
 	// Width is the size without padding, with 8-byte words on every platform.
 	// It is the size of the packed form.
 	Width    int
 	Entities []int // offsets of entity handles
-	Refs     []RefField
-	Spans    []Span // of a Flat type
-	// Dense means that the packed form is the form in memory.
-	Dense bool
+	// Entity is the Go type that users know handles by.
+	Entity reflect.Type
+	Bools  []Span // of a PointerFree type
+	Refs   []RefField
+	Spans  []Span // of a PointerFree type
+	// Gapless means that the packed form is the form in memory.
+	Gapless bool
 
 	// These go through the Go heap's allocator and write barriers. They are nil
 	// for the elements of buffers.
@@ -64,18 +68,25 @@ func Of[T, Entity any]() *Type {
 
 func describe(l *layout.Type, entity reflect.Type) *Type {
 	t := &Type{
-		Type: l, Name: l.Go.String(), ID: [2]uint64{rand.Uint64(), rand.Uint64()},
-		Flat: l.CheckPointerFree() == nil, Immutable: true, Entities: l.Offsets(entity),
+		Type: l, Names: namesOf(l), ID: [2]uint64{rand.Uint64(), rand.Uint64()},
+		PointerFree: l.CheckPointerFree() == nil, Immutable: true, Entity: entity,
 	}
-	if path := l.Go.PkgPath(); path != "" {
-		t.Name = path + "." + l.Go.Name()
-	}
-	t.walk(l, 0, entity)
-	t.Dense = t.Flat && t.Width == t.Size
+	t.walk(l, 0)
+	t.Gapless = t.PointerFree && t.Width == t.Size
 	for _, s := range t.Spans {
-		t.Dense = t.Dense && s.Kind <= Float64s
+		t.Gapless = t.Gapless && s.Kind <= Float64s
 	}
 	return t
+}
+
+// holdsEntity reports whether a type is the entity type, or is declared to stand for it.
+func (t *Type) holdsEntity(leaf reflect.Type) bool {
+	return leaf == t.Entity || leaf.Kind() == reflect.Uint64 && DeclaresEntity(leaf)
+}
+
+// DeclaresEntity reports whether a type has the method IsEntity.
+func DeclaresEntity(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[interface{ IsEntity() }]())
 }
 
 // BufferElem returns the element type if l is an owned buffer, else nil.
@@ -87,9 +98,9 @@ func BufferElem(l *layout.Type) *layout.Type {
 }
 
 // walk appends the leaves of l, which lies at offset.
-func (t *Type) walk(l *layout.Type, offset int, entity reflect.Type) {
+func (t *Type) walk(l *layout.Type, offset int) {
 	if elem := BufferElem(l); elem != nil {
-		t.Refs = append(t.Refs, RefField{offset, describe(elem, entity)})
+		t.Refs = append(t.Refs, RefField{offset, describe(elem, t.Entity)})
 		t.addSpan(Blank, offset, l.Size)
 		return
 	}
@@ -97,18 +108,18 @@ func (t *Type) walk(l *layout.Type, offset int, entity reflect.Type) {
 	case reflect.Struct:
 		for _, f := range l.Fields {
 			if f.Name != "_" { // a blank field is padding
-				t.walk(f.Type, offset+f.Offset, entity)
+				t.walk(f.Type, offset+f.Offset)
 			}
 		}
 	case reflect.Array:
 		if kind := l.Elem.Go.Kind(); kind != reflect.Struct && kind != reflect.Array && l.Size > 0 {
 			run := *l.Elem // leaves side by side are walked as one long leaf
 			run.Size = l.Size
-			t.walk(&run, offset, entity)
+			t.walk(&run, offset)
 			return
 		}
 		for i := 0; i < l.Len && l.Size > 0; i++ {
-			t.walk(l.Elem, offset+i*l.Elem.Size, entity)
+			t.walk(l.Elem, offset+i*l.Elem.Size)
 		}
 	case reflect.Float32, reflect.Complex64:
 		t.addSpan(Float32s, offset, l.Size)
@@ -118,7 +129,13 @@ func (t *Type) walk(l *layout.Type, offset int, entity reflect.Type) {
 		t.addWord(NarrowInts, offset, l.Size)
 	case reflect.Uint, reflect.Uintptr:
 		t.addWord(NarrowUints, offset, l.Size)
+	case reflect.Bool:
+		t.Bools = append(t.Bools, Span{Offset: offset, Size: l.Size, Packed: t.Width})
+		t.addSpan(Bytes, offset, l.Size)
 	default:
+		for at := 0; at < l.Size && t.holdsEntity(l.Go); at += 8 {
+			t.Entities = append(t.Entities, offset+at)
+		}
 		if l.CheckPointerFree() == nil {
 			t.addSpan(Bytes, offset, l.Size)
 			return
@@ -157,3 +174,20 @@ func (t *Type) Memory(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*by
 
 // In returns the field's place in the value at p.
 func (f RefField) In(p unsafe.Pointer) *Ref { return (*Ref)(unsafe.Add(p, f.Offset)) }
+
+// IsZero reports whether the value at p, which has no buffers, is all zero.
+func (t *Type) IsZero(p unsafe.Pointer) bool {
+	if !t.PointerFree {
+		return reflect.NewAt(t.Go, p).Elem().IsZero()
+	}
+	memory := t.Memory(p, 1)
+	return !slices.ContainsFunc(t.Spans, func(s Span) bool {
+		return slices.ContainsFunc(memory[s.Offset:][:s.Size], func(b byte) bool { return b != 0 })
+	})
+}
+
+// ValidBools reports whether each bool in the memory of one value is 0 or 1, which
+// compiled code relies on.
+func (t *Type) ValidBools(memory []byte) bool {
+	return !slices.ContainsFunc(t.Bools, func(s Span) bool { return slices.Max(memory[s.Offset:][:s.Size]) > 1 })
+}

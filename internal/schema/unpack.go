@@ -4,7 +4,7 @@ package schema
 // padding and Refs. If an int does not fit this platform, ok is false and bad is
 // its offset in one packed value.
 func (t *Type) Unpack(memory, packed []byte) (bad int, ok bool) {
-	if t.Dense {
+	if t.Gapless {
 		copy(memory, packed)
 		return 0, true
 	}

@@ -1,30 +1,18 @@
 package store
 
-import "github.com/basalt/basalt/internal/entity"
-
-// Upcoming returns the handles of the next n spawns.
-func (w *World) Upcoming(n int) []entity.Handle {
-	handles, i := make([]entity.Handle, n), 0
-	for next := w.Index.FreeHead; next != 0 && i < n; i++ {
-		handles[i], next = w.Index.FreeRecord(next)
-	}
-	entity.Count(handles[i:], w.Index.Fresh)
-	return handles
-}
-
-// Absorb spawns a draft's entities in order, so that they get the Upcoming handles,
+// Join spawns the draft's entities in w, in order, so that they get the Upcoming handles,
 // or returns an error and spawns none. Their values move over as they are: any
 // buffers must be in w's heap. committed is called once nothing can fail, and
 // observers run when all have arrived.
-func (w *World) Absorb(draft *World, committed func()) error {
+func (d Draft) Join(w *World, committed func()) error {
 	w.tidy()
-	homes, err := w.reserveHomes(draft)
+	homes, err := d.reserveHomes(w)
 	if err != nil {
 		return err
 	}
 	committed()
 	var arrived []Stretch
-	for t := range draft.Live.All {
+	for t := range d.Live.All {
 		for _, src := range t.Chunks {
 			first, from := len(arrived), 0
 			arrived = w.addStretches(arrived, homes[t], src.Len)
@@ -35,22 +23,25 @@ func (w *World) Absorb(draft *World, committed func()) error {
 			}
 		}
 	}
+	for _, c := range d.Stateful {
+		w.counterpart(c).State.(EntityState).Absorb(c.State)
+	}
 	for _, s := range arrived {
-		w.arrive(s.Chunk.Table.Members, s.Chunk, s.Start, s.Len)
+		w.notifyAll(OnAdd, s.Chunk.Table.Ordered, s)
 	}
 	return nil
 }
 
 // reserveHomes makes room in w's table for each of the draft's. It goes by the
 // shared values and not by key, since they may have been edited, even into equal ones.
-func (w *World) reserveHomes(draft *World) (homes map[*Table]*Table, err error) {
+func (d Draft) reserveHomes(w *World) (homes map[*Table]*Table, err error) {
 	homes = map[*Table]*Table{}
 	rows, spares := map[*Table]int{}, map[*Table]int{}
 	var order []*Table
-	for t := range draft.Live.All {
+	for t := range d.Live.All {
 		values := t.values()
 		for i := range values {
-			values[i].Of = w.Counterpart(values[i].Of)
+			values[i].Of = w.counterpart(values[i].Of)
 		}
 		home := w.TableOf(values)
 		if rows[home] == 0 {
@@ -61,8 +52,14 @@ func (w *World) reserveHomes(draft *World) (homes map[*Table]*Table, err error) 
 	for i := 0; i < len(order) && err == nil; i++ {
 		err = w.reserveRows(order[i], rows[order[i]])
 	}
-	if more := draft.Index.Live - w.Index.Room(); err == nil && draft.Index.Live > 0 && more > 0 {
+	if more := d.Index.Live - w.Index.Room(); err == nil && d.Index.Live > 0 && more > 0 {
 		err = w.growRecords(len(w.Index.Records) + more)
+	}
+	for i := 0; i < len(d.Stateful) && err == nil; i++ {
+		err = w.counterpart(d.Stateful[i]).State.(EntityState).ReserveAbsorb(d.Stateful[i].State)
+	}
+	for i := 0; i < len(w.attached) && err != nil; i++ {
+		w.attached[i].Unreserve()
 	}
 	for i := 0; i < len(order) && err != nil; i++ {
 		w.releaseSpares(order[i], spares[order[i]])

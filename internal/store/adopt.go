@@ -1,37 +1,33 @@
 package store
 
-// Adopt replaces w's state with that of a finished draft, whose components w all
-// has. It takes over the draft's memory, chunk ids included, so that the records
-// hold as they are. committed is called first, and then the old values are
-// destroyed. The draft must not be used again.
-func (w *World) Adopt(draft *World, committed func()) {
-	defer w.takeOver(draft)
+// Replace gives w the state of the finished draft, whose components w all has. w takes
+// over the draft's memory, chunk ids included, so that the records hold as they are.
+// committed is called first, and then the old values are destroyed. The draft must not
+// be used again.
+func (d Draft) Replace(w *World, committed func()) {
+	defer w.startStates()
+	defer d.moveTo(w)
+	defer w.destroyAll()
 	committed()
-	w.destroyAll()
 }
 
-func (w *World) takeOver(draft *World) {
+func (d Draft) moveTo(w *World) {
 	w.releaseTables()
 	w.tidy()
-	w.chunks, w.freeChunks = draft.chunks, draft.freeChunks
+	w.chunks, w.freeChunks = d.chunks, d.freeChunks
 	for _, ch := range w.chunks {
-		ch.World = w
+		ch.World, ch.stampedAt = w, 0
 	}
-	w.setRecords(draft.Index.Records)
-	w.Index.Counters = draft.Index.Counters
-	w.Heap.Adopt(&draft.Heap)
+	w.setRecords(d.Index.Records)
+	w.Index.Counters = d.Index.Counters
+	w.Heap.Adopt(&d.Heap)
 	for _, c := range w.components {
-		c.takeColumns(draft.registry[c.key])
+		c.takeColumns(d.byKey[c.key])
 	}
-	for t := range draft.Live.All {
+	for t := range d.Live.All {
 		w.takeTable(t)
 	}
-	w.copyGlobals(draft)
-	for _, c := range w.components {
-		if draft.registry[c.key] == nil {
-			w.construct(c, c.Items.Data, c.Items.Len)
-		}
-	}
+	w.takeGlobals(d.World, false, State.Adopt)
 }
 
 // takeColumns takes the entries of c's counterpart, which may be nil.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/schema"
 )
 
@@ -30,7 +29,7 @@ func (w *World) Audit() error {
 	}
 	for _, c := range w.components {
 		for _, col := range c.Columns {
-			if col.Data != nil && c.Kind <= Shared {
+			if col.Data != nil && c.Kind.InTables() {
 				entries[c]--
 			}
 		}
@@ -38,7 +37,11 @@ func (w *World) Audit() error {
 			return fmt.Errorf("%v has entries for chunks that lack it", c.Go)
 		}
 	}
-	return errors.Join(w.auditFreeList(), w.auditBuffers(), w.AuditLinks())
+	err := errors.Join(w.auditFreeList(), w.auditBuffers(), w.Tree.Audit())
+	for _, c := range w.Stateful {
+		err = errors.Join(err, c.State.Audit())
+	}
+	return err
 }
 
 func (w *World) auditTable(t *Table) error {
@@ -107,44 +110,6 @@ func (w *World) auditBuffers() error {
 				}
 			}
 		}
-	}
-	return nil
-}
-
-// AuditLinks checks that the links form a forest, in time linear in their number.
-func (w *World) AuditLinks() error {
-	var linked, children, reached int
-	var roots []entity.Handle
-	for t := range w.Live.All {
-		for i := 0; t.Linked() && i < t.Len(); i++ {
-			e := t.Chunks[i/t.Rows].Handles[i%t.Rows]
-			links := w.LinksOf(e)
-			linked++
-			if links.Parent == 0 {
-				if links.Next != 0 || links.Prev != 0 {
-					return fmt.Errorf("the root %#x has siblings", e)
-				}
-				roots = append(roots, e)
-			}
-			last := w.LinksOf(links.First).Prev
-			prev := last
-			for child := links.First; child != 0; prev, child = child, w.LinksOf(child).Next {
-				if children++; w.LinksOf(child).Parent != e || w.LinksOf(child).Prev != prev || children > w.Index.Live {
-					return fmt.Errorf("the children of %#x are not a list", e)
-				}
-			}
-			if prev != last {
-				return fmt.Errorf("the children of %#x do not end with the last", e)
-			}
-		}
-	}
-	for _, root := range roots {
-		for e := root; e != 0; e = w.Successor(root, e) {
-			reached++
-		}
-	}
-	if reached != linked {
-		return errors.New("the hierarchy has a cycle or an orphan")
 	}
 	return nil
 }

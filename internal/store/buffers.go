@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -23,20 +24,23 @@ type Claim struct {
 
 // ClaimBuffers appends a claim for each buffer of v. old is the value that v
 // overwrites, or nil. If it fails or panics, it undoes all of claims.
-func (w *World) ClaimBuffers(claims []Claim, v Value, old unsafe.Pointer) ([]Claim, error) {
+func (w *World) ClaimBuffers(claims []Claim, v Value, old unsafe.Pointer, structural bool) ([]Claim, error) {
 	if v.Data == nil {
 		return claims, nil
 	}
 	first := len(claims)
 	for _, f := range v.Of.Refs {
 		ref := *f.In(v.Data)
-		if !w.Heap.Valid(ref) {
+		if !w.Heap.Valid(ref) && !owned.Lent(ref) {
 			w.unclaim(claims)
 			panic(fmt.Errorf("%w (in a %v)", owned.ErrStale, v.Of.Go))
 		}
-		if old != nil && holds(v.Of, old, ref) && !keeps(claims[first:], ref) {
+		if old != nil && holds(v.Of.Type, old, ref) && !keeps(claims[first:], ref) {
 			claims = append(claims, Claim{ref: ref, kept: true})
 			continue
+		}
+		if w.Heap.IsLoose(ref) {
+			w.searchBeforeAdopting(structural)
 		}
 		claimed, err := w.Heap.Claim(ref)
 		if err != nil {
@@ -48,7 +52,7 @@ func (w *World) ClaimBuffers(claims []Claim, v Value, old unsafe.Pointer) ([]Cla
 	return claims, nil
 }
 
-func holds(c *Component, p unsafe.Pointer, ref schema.Ref) bool {
+func holds(c *schema.Type, p unsafe.Pointer, ref schema.Ref) bool {
 	return slices.ContainsFunc(c.Refs, func(f schema.RefField) bool { return *f.In(p) == ref })
 }
 
@@ -59,7 +63,7 @@ func keeps(claims []Claim, ref schema.Ref) bool {
 func (w *World) unclaim(claims []Claim) {
 	for _, claim := range claims {
 		if claim.adopted {
-			w.Heap.Disown(claim.ref)
+			w.Heap.Unclaim(claim.ref)
 		} else if !claim.kept {
 			w.Heap.Free(claim.ref)
 		}
@@ -84,10 +88,51 @@ func (v Value) put(p unsafe.Pointer, claims []Claim) []Claim {
 	return v.Of.Install(p, claims)
 }
 
-func (w *World) freeBuffers(c *Component, p unsafe.Pointer, n int) {
-	for i := range n {
+func (c *Component) freeBuffers(p unsafe.Pointer, n int) {
+	for i := 0; i < n && c.HasBuffers; i++ {
 		for _, f := range c.Refs {
-			w.Heap.Free(*f.In(c.At(p, i)))
+			c.World.Heap.Free(*f.In(c.At(p, i)))
 		}
+	}
+}
+
+// Call runs one of a definition's callbacks on the value of type t at p, whose buffers
+// are in w. They are afterwards too, whatever world the callback used.
+// blank says that the value is zero.
+func (w *World) Call(fn func(unsafe.Pointer), d *Definition, t *schema.Type, p unsafe.Pointer, blank bool) {
+	if len(t.Refs) > 0 && d.Home != &w.Heap {
+		loans := make([]schema.Ref, len(t.Refs))
+		for i, f := range t.Refs {
+			if ref := f.In(p); blank || *ref != (schema.Ref{}) {
+				*ref = w.Heap.Lend(*ref)
+				loans[i] = *ref
+			}
+		}
+		defer w.endLoans(loans, d.Home, t, p)
+	}
+	fn(p)
+}
+
+// endLoans also brings over the buffers that a callback made in its home world.
+func (w *World) endLoans(loans []schema.Ref, home *owned.Heap, t *schema.Type, p unsafe.Pointer) {
+	own := make(map[schema.Ref]schema.Ref, len(loans))
+	for _, lent := range loans {
+		if lent != (schema.Ref{}) {
+			own[lent] = owned.EndLoan(lent)
+		}
+	}
+	var failure error
+	for _, f := range t.Refs {
+		ref := f.In(p)
+		if back, lent := own[*ref]; lent {
+			*ref = back
+		} else if made := *ref; !w.Heap.Valid(made) && home.Valid(made) {
+			*ref = schema.Ref{}
+			failure = cmp.Or(failure, w.Heap.Splice(ref, 0, home.Bytes(made), false))
+			home.FreeUnowned(made)
+		}
+	}
+	if failure != nil {
+		panic(failure)
 	}
 }

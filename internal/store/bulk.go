@@ -10,12 +10,19 @@ import (
 
 // Batch is a bulk operation being planned: some or all rows of several tables,
 // to which one component is added, or from which it is removed. Only one is
-// under way in a world, and it runs no callback until it is carried out.
+// under way in a world, and callbacks run only before all rows move or after all have.
 type Batch struct {
 	w      *World
 	c      *Component
 	adding bool
 	rows   int // that were included as whole tables
+
+	// What to give the rows that gain c: a value that Clone made for each, or
+	// else the one value, with claims on its buffers.
+	value  unsafe.Pointer
+	clones bool
+	given  int // of the clones
+	claims []Claim
 }
 
 // transfer is a Batch's work on one table.
@@ -26,12 +33,13 @@ type transfer struct {
 	first, end int
 	// whole is how many chunks change table as they are, gaining or losing a
 	// block, and rows is how many rows are copied.
-	whole, rows int
-	spares      int // of dst, before
+	whole, rows    int
+	spares, before int // dst's spares and rows
 }
 
 // NewBatch starts to plan adding or removing the per-entity component c.
 func (w *World) NewBatch(c *Component, adding bool) Batch {
+	w.tidy()
 	w.plan, w.handles, w.blocks = w.plan[:0], w.handles[:0], w.blocks[:0]
 	return Batch{w: w, c: c, adding: adding}
 }
@@ -50,10 +58,10 @@ func (b *Batch) transferFor(t *Table) *transfer {
 		edge = &b.c.Adding
 	}
 	if edge.from != t {
-		w.aim(edge, t, b.c)
+		w.pointEdge(edge, t, b.c)
 	}
 	dst := edge.to
-	w.plan = append(w.plan, transfer{src: t, dst: dst, at: edge.at, first: len(w.handles), end: len(w.handles), spares: len(dst.spares)})
+	w.plan = append(w.plan, transfer{src: t, dst: dst, at: edge.at, first: len(w.handles), end: len(w.handles), spares: len(dst.spares), before: dst.Len()})
 	return &w.plan[len(w.plan)-1]
 }
 
@@ -83,44 +91,50 @@ func (b *Batch) IncludeRows(ch *Chunk, start, end int) {
 
 // Run carries the batch out, or changes nothing. value is the one to add.
 func (b *Batch) Run(value unsafe.Pointer) error {
-	w, v := b.w, Value{b.c, value}
-	var claims []Claim
-	done := false
+	w, done := b.w, false
 	defer func() {
 		for _, block := range w.blocks {
 			w.freeBlock(b.c, block.data, block.shape)
 		}
 		w.blocks = w.blocks[:0]
-		if done {
-			return
-		}
-		for _, x := range w.plan {
-			w.releaseSpares(x.dst, min(x.spares, len(x.dst.spares)))
+		for i := 0; !done && i < len(w.plan); i++ {
+			w.releaseSpares(w.plan[i].dst, min(w.plan[i].spares, len(w.plan[i].dst.spares)))
 		}
 	}()
+	rows := 0
 	for i := range w.plan {
-		x := &w.plan[i]
-		err := b.reserve(x)
-		if err != nil {
-			w.unclaim(claims)
+		if err := b.reserve(&w.plan[i]); err != nil {
+			return err
 		}
-		for n := x.size(); err == nil && len(b.c.Refs) > 0 && b.adding && n > 0; n-- {
-			claims, err = w.ClaimBuffers(claims, v, nil)
-		}
-		if err != nil {
+		rows += w.plan[i].size()
+	}
+	slices.Reverse(w.blocks) // they are taken from the end
+	if b.value = value; b.adding && (b.c.HasBuffers || b.c.cloned()) {
+		if err := b.makeValues(rows); err != nil {
 			return err
 		}
 	}
-	slices.Reverse(w.blocks) // they are taken from the end
-	for i := range w.plan {
-		if x := &w.plan[i]; x.end > x.first {
-			claims = b.moveEach(x, v, claims)
+	done = true
+	switch {
+	case b.adding:
+		b.move()
+		b.announce()
+	case b.c.special():
+		b.removeSpecial(rows)
+	default:
+		b.move()
+	}
+	return nil
+}
+
+func (b *Batch) move() {
+	for i := range b.w.plan {
+		if x := &b.w.plan[i]; x.end > x.first {
+			b.moveEach(x)
 		} else {
-			claims = b.moveAll(x, v, claims)
+			b.moveAll(x)
 		}
 	}
-	done = true
-	return nil
 }
 
 func (x *transfer) size() int {
@@ -139,7 +153,7 @@ type spareBlock struct {
 
 func (b *Batch) reserve(x *transfer) error {
 	w := b.w
-	for i := 0; i < x.whole && b.adding && b.c.hasColumn() && b.c.Flat; i++ {
+	for i := 0; i < x.whole && b.adding && b.c.hasColumn() && b.c.PointerFree; i++ {
 		shape := x.src.Chunks[i].shape()
 		data, zero, err := w.allocBlock(b.c, shape)
 		if err != nil {
@@ -153,56 +167,16 @@ func (b *Batch) reserve(x *transfer) error {
 	return w.reserveRows(x.dst, x.rows)
 }
 
-func (b *Batch) moveEach(x *transfer, v Value, claims []Claim) []Claim {
+func (b *Batch) moveEach(x *transfer) {
 	for _, e := range b.w.handles[x.first:x.end] {
 		ch, row := b.w.Locate(e)
-		if b.adding {
-			ch, row = b.w.relocate(ch, row, x.dst)
-			claims = b.fill(ch, row, 1, v, false, claims)
-			b.greet(ch, row, 1)
-		} else {
-			b.w.lose([]*Component{b.c}, ch, row, x.dst)
-		}
-	}
-	return claims
-}
-
-// moveAll runs callbacks only while both tables are sound: those of a removal
-// before anything moves, and those of an addition after all has.
-func (b *Batch) moveAll(x *transfer, v Value, claims []Claim) []Claim {
-	if !b.adding {
-		defer b.shift(x, v, nil)
-		for i := 0; x.src.special && i < len(x.src.Chunks); i++ {
-			b.w.depart([]*Component{b.c}, x.src.Chunks[i], 0, x.src.Chunks[i].Len)
-		}
-		return nil
-	}
-	before := x.dst.Len()
-	claims = b.shift(x, v, claims)
-	if x.dst.special {
-		// Whole chunks went in before a part-filled last chunk, and rows after it.
-		at, old := before/x.dst.Rows, before%x.dst.Rows
-		for i, ch := range x.dst.Chunks[at:] {
-			if i == x.whole {
-				b.greet(ch, old, ch.Len-old)
-			} else {
-				b.greet(ch, 0, ch.Len)
-			}
-		}
-	}
-	return claims
-}
-
-// greet runs the callbacks of rows that have gained the value.
-func (b *Batch) greet(ch *Chunk, start, n int) {
-	if n > 0 {
-		b.w.each(b.c.Clone, b.c, b.c.Value(ch, start), n)
-		b.w.notify(OnAdd, b.c, ch, start, n)
+		ch, row = b.w.relocate(ch, row, x.dst)
+		b.fill(Stretch{ch, row, 1}, false)
 	}
 }
 
-// shift empties x.src into x.dst.
-func (b *Batch) shift(x *transfer, v Value, claims []Claim) []Claim {
+// moveAll empties x.src into x.dst.
+func (b *Batch) moveAll(x *transfer) {
 	w, src, dst := b.w, x.src, x.dst
 	if x.whole > 0 {
 		moving := src.Chunks[:x.whole]
@@ -214,7 +188,7 @@ func (b *Batch) shift(x *transfer, v Value, claims []Claim) []Claim {
 		}
 		for _, ch := range moving {
 			zero := b.convert(ch, dst, x.at)
-			claims = b.fill(ch, 0, ch.Len, v, zero, claims)
+			b.fill(Stretch{ch, 0, ch.Len}, zero)
 		}
 		if n := len(dst.Chunks); n == 0 || dst.tail.Len == dst.Rows {
 			dst.Chunks = append(dst.Chunks, moving...)
@@ -227,7 +201,7 @@ func (b *Batch) shift(x *transfer, v Value, claims []Claim) []Claim {
 		for from := 0; from < ch.Len; {
 			to, at, n := w.addRows(dst, ch.Len-from)
 			w.moveRows(to, at, ch, from, n)
-			claims = b.fill(to, at, n, v, false, claims)
+			b.fill(Stretch{to, at, n}, false)
 			from += n
 		}
 	}
@@ -239,7 +213,6 @@ func (b *Batch) shift(x *transfer, v Value, claims []Claim) []Claim {
 		src.Chunks, src.tail = src.Chunks[:0], &noChunk
 		w.withdraw(src)
 	}
-	return claims
 }
 
 // convert hands a chunk to dst by attaching or detaching one block: no row
@@ -259,7 +232,7 @@ func (b *Batch) convert(ch *Chunk, dst *Table, at int) (zero bool) {
 		c.bind(ch, unsafe.Pointer(&tagData))
 	default:
 		block := spareBlock{zero: true}
-		if n := len(w.blocks) - 1; c.Flat {
+		if n := len(w.blocks) - 1; c.PointerFree {
 			block, w.blocks = w.blocks[n], w.blocks[:n]
 		} else {
 			block.data = c.Alloc(ch.capacity())
@@ -268,30 +241,35 @@ func (b *Batch) convert(ch *Chunk, dst *Table, at int) (zero bool) {
 		c.bind(ch, block.data)
 		zero, ch.pristine = block.zero, ch.pristine && block.zero
 	}
-	if ch.Table = dst; dst.special {
-		ch.stampAll()
+	if ch.Table = dst; w.ticks.Load() != 0 {
+		ch.stampRows()
 	}
 	return zero
 }
 
-// fill gives n rows the added value. zero says that they are all zero now.
-func (b *Batch) fill(ch *Chunk, start, n int, v Value, zero bool, claims []Claim) []Claim {
+// fill gives rows the added value. zero says that they are all zero now.
+func (b *Batch) fill(s Stretch, zero bool) {
 	c := b.c
 	if !b.adding || !c.hasColumn() {
-		return claims
+		return
 	}
-	p := c.Value(ch, start)
-	if !c.Flat || slices.ContainsFunc(c.Memory(v.Data, 1), func(b byte) bool { return b != 0 }) {
-		c.fillRows(p, v.Data, n)
-	} else if !zero && int64(b.rows)*int64(c.Size) >= stream.Worthwhile {
-		stream.Zero(c.Memory(p, n))
-	} else if !zero {
-		clear(c.Memory(p, n))
+	p := s.Values(c)
+	switch {
+	case b.clones:
+		c.Copy(p, c.At(b.value, b.given), s.Len)
+		b.given += s.Len
+		return
+	case !c.PointerFree || slices.ContainsFunc(c.Memory(b.value, 1), func(b byte) bool { return b != 0 }):
+		c.fillRows(p, b.value, s.Len)
+	case zero:
+	case int64(b.rows)*int64(c.Size) >= stream.Worthwhile:
+		stream.Zero(c.Memory(p, s.Len))
+	default:
+		clear(c.Memory(p, s.Len))
 	}
-	for i := 0; i < n && len(c.Refs) > 0; i++ {
-		claims = c.Install(c.At(p, i), claims)
+	for i := 0; i < s.Len && c.HasBuffers; i++ {
+		b.claims = c.Install(c.At(p, i), b.claims)
 	}
-	return claims
 }
 
 // Scratch returns an empty list of handles, whose memory Keep saves for the

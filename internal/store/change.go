@@ -7,13 +7,13 @@ import (
 	"github.com/basalt/basalt/internal/entity"
 )
 
-// Add gives the entity in a row a value of a per-entity component that it lacks.
-func (w *World) Add(e entity.Handle, ch *Chunk, row int, v Value) error {
+// addTo gives the entity in a row a value of a per-entity component that it lacks.
+func (w *World) addTo(e entity.Handle, ch *Chunk, row int, v Value) error {
 	x := &v.Of.Adding
 	if err := w.openEdge(x, ch.Table, v.Of); err != nil {
 		return err
 	}
-	if !x.to.plain() {
+	if x.to.special {
 		return w.addSpecial(ch, row, x.to, v)
 	}
 	w.openChunk(x.to)
@@ -35,8 +35,8 @@ func (w *World) Remove(e entity.Handle, c *Component) (bool, error) {
 		if err := w.openEdge(x, ch.Table, c); err != nil {
 			return false, err
 		}
-		if !ch.Table.plain() {
-			w.lose([]*Component{c}, ch, row, x.to)
+		if ch.Table.special {
+			w.removeMembers([]*Component{c}, ch, row, x.to)
 			return true, nil
 		}
 		w.openChunk(x.to)
@@ -48,7 +48,8 @@ func (w *World) Remove(e entity.Handle, c *Component) (bool, error) {
 // openEdge points one of c's edges away from t, and makes room for a row there.
 func (w *World) openEdge(x *Edge, t *Table, c *Component) error {
 	if x.from != t {
-		w.aim(x, t, c)
+		w.tidy()
+		w.pointEdge(x, t, c)
 	}
 	if x.to.hasRoom() {
 		return nil
@@ -56,7 +57,7 @@ func (w *World) openEdge(x *Edge, t *Table, c *Component) error {
 	return w.reserveRows(x.to, 1)
 }
 
-func (w *World) aim(x *Edge, t *Table, c *Component) {
+func (w *World) pointEdge(x *Edge, t *Table, c *Component) {
 	wider := t
 	if x == &c.Adding {
 		wider = w.tableWith(t, Value{Of: c})
@@ -71,32 +72,27 @@ func (w *World) aim(x *Edge, t *Table, c *Component) {
 
 func (w *World) addSpecial(ch *Chunk, row int, dst *Table, v Value) error {
 	var few [8]Claim
-	claims, err := w.ClaimBuffers(few[:0], v, nil)
+	claims, err := w.ClaimBuffers(few[:0], v, nil, true)
 	if err != nil {
 		return err
 	}
 	ch, row = w.relocate(ch, row, dst)
 	v.put(v.Of.Value(ch, row), claims)
-	w.notify(OnAdd, v.Of, ch, row, 1)
+	w.notify(OnAdd, v.Of, Stretch{ch, row, 1})
 	return nil
 }
 
-// Overwrite replaces a row's value. It is a write, not a structural change.
-func (w *World) Overwrite(ch *Chunk, row int, v Value) error {
+// overwrite replaces a row's value. It is a write, not a structural change.
+func (w *World) overwrite(ch *Chunk, row int, v Value) error {
 	c, p := v.Of, v.Of.Value(ch, row)
-	if c.Direct {
-		c.Copy(p, v.Data, 1)
-		c.Stamp(ch)
-		return nil
-	}
 	var few [8]Claim
-	claims, err := w.ClaimBuffers(few[:0], v, p)
+	claims, err := w.ClaimBuffers(few[:0], v, p, false)
 	if err != nil {
 		return err
 	}
-	c.Stamp(ch)
+	c.stampWatched(ch)
 	w.replace(p, v, claims)
-	w.notify(OnSet, c, ch, row, 1)
+	w.notify(OnSet, c, Stretch{ch, row, 1})
 	return nil
 }
 
@@ -109,28 +105,41 @@ func (w *World) replace(p unsafe.Pointer, v Value, claims []Claim) {
 		}
 		v.put(p, claims)
 	}()
-	w.each(v.Of.Destroy, v.Of, p, 1)
+	if c := v.Of; c.destroyed() {
+		w.Hold()
+		defer w.Release()
+		w.Call(c.Destroy, c.Definition, c.Type, p, false)
+	}
 }
 
-// Set adds or overwrites a value of any kind, and reports whether e is alive.
+// Set adds or overwrites a per-entity or shared value, and reports whether e is alive.
+// It calls Structural itself, as overwriting is no structural change.
 func (w *World) Set(e entity.Handle, v Value) (bool, error) {
 	ch, row := w.Locate(e)
 	if ch == nil {
 		return false, nil
 	}
-	switch c, block := v.Of, v.Of.Data(ch); {
-	case c.Kind == Shared:
-		return true, w.regroup(ch, row, v)
-	case c.Adding.Open(ch):
+	c := v.Of
+	if c.Adding.Open(ch) && !w.Busy() {
 		w.Cross(e, ch, row, &c.Adding, v.Data)
 		return true, nil
-	case block == nil:
-		return true, w.Add(e, ch, row, v)
-	case c.Direct && !ch.Table.special: // so it is small, pointer-free and unwatched
-		CopyValue(unsafe.Add(block, row*c.Size), v.Data, uintptr(c.Size))
-		return true, nil
 	}
-	return true, w.Overwrite(ch, row, v)
+	switch block := c.Data(ch); {
+	case c.Kind == Shared:
+		w.Structural("Set of a shared component")
+		return true, w.regroup(ch, row, v)
+	case block == nil:
+		w.Structural("Set of a component that the entity lacks")
+		return true, w.addTo(e, ch, row, v)
+	case !c.Assignable:
+		return true, w.overwrite(ch, row, v)
+	case ch.Table.special:
+		c.Copy(unsafe.Add(block, row*c.Size), v.Data, 1)
+	default:
+		CopyValue(unsafe.Add(block, row*c.Size), v.Data, uintptr(c.Size))
+	}
+	c.Stamp(ch)
+	return true, nil
 }
 
 // regroup moves a row to the table with another shared value.
@@ -150,9 +159,9 @@ func (w *World) regroup(ch *Chunk, row int, v Value) error {
 	return err
 }
 
-func (w *World) lose(members []*Component, ch *Chunk, row int, dst *Table) {
+func (w *World) removeMembers(members []*Component, ch *Chunk, row int, dst *Table) {
 	defer w.relocate(ch, row, dst)
-	w.depart(members, ch, row, 1)
+	w.depart(members, ch, row)
 }
 
 // Strip takes every component from e, which keeps its place in a hierarchy, and
@@ -162,9 +171,10 @@ func (w *World) Strip(e entity.Handle) (bool, error) {
 	if ch == nil {
 		return false, nil
 	}
-	members, kept := ch.Table.Members, []Value(nil)
-	if ch.Table.Linked() {
-		members, kept = slices.DeleteFunc(slices.Clone(members), (*Component).Builtin), []Value{{Of: w.links}}
+	w.tidy()
+	members, kept := ch.Table.Ordered, []Value(nil)
+	if ch.Table.Linked {
+		members, kept = slices.DeleteFunc(slices.Clone(members), (*Component).Builtin), []Value{{Of: w.Tree.links}}
 	}
 	if len(members) == 0 {
 		return true, nil
@@ -172,7 +182,7 @@ func (w *World) Strip(e entity.Handle) (bool, error) {
 	dst := w.TableOf(kept)
 	err := w.reserveRows(dst, 1)
 	if err == nil {
-		w.lose(members, ch, row, dst)
+		w.removeMembers(members, ch, row, dst)
 	}
 	return true, err
 }

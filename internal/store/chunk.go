@@ -31,12 +31,14 @@ var (
 
 // Chunk is up to MaxRows rows of a table.
 type Chunk struct {
-	Len     int
-	Handles []entity.Handle  // of every row that there is room for
-	blocks  []unsafe.Pointer // one for each of the table's columns
-	Table   *Table
-	World   *World
-	ID      int
+	Len       int
+	Handles   []entity.Handle  // of every row that there is room for
+	blocks    []unsafe.Pointer // one for each of the table's columns
+	Table     *Table
+	World     *World
+	ID        int
+	stampedAt uint64 // World.ticks at the last stampRows
+
 	// pristine means that every column is zero from row Len on.
 	pristine bool
 	padded   bool // see shape
@@ -44,6 +46,18 @@ type Chunk struct {
 
 func (ch *Chunk) capacity() int       { return len(ch.Handles) }
 func (ch *Chunk) slot(row int) uint32 { return uint32(ch.ID<<RowBits | row) }
+
+// Stretch is some consecutive rows of a chunk.
+type Stretch struct {
+	Chunk      *Chunk
+	Start, Len int
+}
+
+// Handles returns the entities in the rows.
+func (s Stretch) Handles() []entity.Handle { return s.Chunk.Handles[s.Start:][:s.Len] }
+
+// Values returns the address of the first row's value of a component that the chunk has.
+func (s Stretch) Values(c *Component) unsafe.Pointer { return c.Value(s.Chunk, s.Start) }
 
 // shape is the size of a chunk's blocks.
 //
@@ -194,7 +208,7 @@ func (w *World) newChunk(t *Table) *Chunk {
 			c.cover(ch.ID)
 		}
 	}
-	ch.Table, ch.pristine, ch.padded = t, true, false
+	ch.Table, ch.pristine, ch.padded, ch.stampedAt = t, true, false, 0
 	for _, c := range t.Members {
 		if c.Kind == Shared {
 			c.bind(ch, t.Group(c).Data)
@@ -210,7 +224,7 @@ func (w *World) allocBlock(c *Component, s shape) (p unsafe.Pointer, zero bool, 
 	if int64(s.rows)*int64(c.Size) > math.MaxInt32-padding {
 		return nil, false, fmt.Errorf("ecs: %d values of %v are too large for one block: %w", s.rows, c.Go, arena.ErrOutOfMemory)
 	}
-	if !c.Flat {
+	if !c.PointerFree {
 		return c.Alloc(s.rows), true, nil
 	}
 	block, zero, err := w.Arena.AllocDirty(s.bytes(c))
@@ -218,7 +232,7 @@ func (w *World) allocBlock(c *Component, s shape) (p unsafe.Pointer, zero bool, 
 }
 
 func (w *World) freeBlock(c *Component, p unsafe.Pointer, s shape) {
-	if c.Flat {
+	if c.PointerFree {
 		w.Arena.Free(unsafe.Slice((*byte)(p), s.bytes(c)))
 	}
 }

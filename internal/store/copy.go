@@ -2,58 +2,67 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
+	"github.com/basalt/basalt/arena"
 	"github.com/basalt/basalt/internal/stream"
 )
 
-// A snapshot is a World of its own, so one copy serves to take a snapshot, to
-// restore one and to fork.
+// One copy serves to take a snapshot, to restore one and to fork. It reserves memory,
+// destroys the old values, copies the bytes, and runs Clone on the new values.
 
-// Counterpart returns w's component for one of another world, registering it,
-// with that world's definition if w has none, on first use.
-func (w *World) Counterpart(c *Component) *Component {
-	if own := w.registry[c.key]; own != nil {
-		return own
-	}
-	if w.definitions[c.Type] == nil {
-		w.Define(c.Type, *c.Definition)
-	}
-	return w.Register(c.Type, c.Kind)
+// Snapshot is a world's state, kept in a world of its own that nothing else uses.
+type Snapshot struct {
+	world *World
+	full  bool
 }
 
-// Mirror gives w the types and definitions that src has, and as many change
-// cursors if asked.
-func (w *World) Mirror(src *World, cursors bool) {
-	if w.mirrored != src.defined {
-		for t, d := range src.definitions {
-			w.Define(t, *d)
-		}
-		w.mirrored = src.defined
+// NewSnapshot returns an empty snapshot, with an arena of its own.
+func NewSnapshot() *Snapshot { return &Snapshot{world: newWorld(arena.New(0))} }
+
+// State returns the world in the snapshot, for reading, or nil if it is empty or nil.
+func (s *Snapshot) State() *World {
+	if s == nil || !s.full {
+		return nil
 	}
-	for _, c := range src.Components() {
-		for own := w.Counterpart(c); cursors && len(own.Watches) < len(c.Watches); {
-			own.Watch()
-		}
-	}
+	return s.world
 }
 
-// counterpartTable returns w's table for one of another world.
-func (w *World) counterpartTable(t *Table) *Table {
-	if own := w.findTable(t.key); own != nil {
-		return own
-	}
-	values := t.values()
-	for i := range values {
-		values[i].Of = w.Counterpart(values[i].Of)
-	}
-	return w.newTable(t.key, values)
+// Take makes the snapshot's state that of src. An error leaves it as it was, and a panic empty.
+func (s *Snapshot) Take(src *World) error {
+	s.world.mirror(src)
+	err := copier{s.world, src, true}.run(func() { s.full = false })
+	s.full = s.full || err == nil
+	return err
 }
 
-// copyable reports why the values of c cannot be in two worlds at once.
-func (c *Component) copyable() error {
+// Restore makes w's state that of a full snapshot, or returns an error and leaves it.
+// committed is called once nothing can fail.
+func (s *Snapshot) Restore(w *World, committed func()) error {
+	return copier{w, s.world, false}.run(committed)
+}
+
+// Close destroys the snapshot's values and frees it.
+func (s *Snapshot) Close() error { return s.world.Close() }
+
+// Fork gives the new world w the state and definitions of src.
+func Fork(w, src *World) error {
+	w.mirror(src)
+	return copier{w, src, false}.run(func() {})
+}
+
+// copier makes the state of w that of src. No observer runs.
+type copier struct {
+	w, src *World
+	// keeping means that w is a snapshot: it keeps every cursor, and makes no value of its own.
+	keeping bool
+}
+
+// Copyable reports why the values of c cannot be in two worlds at once.
+func (c *Component) Copyable() error {
 	switch {
-	case c.Clone != nil || c.Kind == Shared || c.Kind == PerChunk:
+	case c.Clone != nil || !c.Kind.Lifecycle:
 	case !c.Immutable:
 		return fmt.Errorf("ecs: the %v %v holds pointers, so copying it needs a Clone function: give it one with Define", c.Kind, c.Go)
 	case c.Destroy != nil:
@@ -62,12 +71,11 @@ func (c *Component) copyable() error {
 	return nil
 }
 
-// CopyFrom makes w's state that of src, or returns an error and leaves it. The
-// old values are destroyed and the new ones cloned; no observer runs. committed,
-// if any, is called first once nothing can fail.
-func (w *World) CopyFrom(src *World, committed func()) error {
+// run calls committed first, once nothing can fail.
+func (cp copier) run(committed func()) error {
+	w := cp.w
 	w.tidy()
-	pages, err := w.reserveCopy(src)
+	pages, err := cp.reserve()
 	if err != nil {
 		for _, page := range pages {
 			w.Arena.Free(page)
@@ -75,22 +83,34 @@ func (w *World) CopyFrom(src *World, committed func()) error {
 		for _, x := range w.plan {
 			w.releaseSpares(x.dst, x.spares)
 		}
+		for _, c := range w.Stateful {
+			c.State.Unreserve()
+		}
 		return err
 	}
-	defer w.cloneAll(src)
-	defer w.overwriteWith(src, pages)
-	if committed != nil {
-		committed()
+	if !cp.keeping {
+		defer w.startStates()
 	}
-	w.destroyAll()
+	defer cp.deepen()
+	defer cp.overwrite(pages)
+	defer w.destroyAll()
+	committed()
 	return nil
 }
 
-func (w *World) reserveCopy(src *World) (pages [][]byte, err error) {
+func (cp copier) reserve() (pages [][]byte, err error) {
+	w, src := cp.w, cp.src
 	w.plan = w.plan[:0]
 	for _, c := range src.Components() {
-		if own := w.Counterpart(c); c.Items.Len > 0 && err == nil {
-			err = own.copyable()
+		own := w.counterpart(c)
+		if c.State == nil || err != nil {
+			continue
+		}
+		if _, n := c.State.Values(); n > 0 {
+			err = own.Copyable()
+		}
+		if err == nil {
+			err = own.State.Reserve(c.State)
 		}
 	}
 	if err != nil {
@@ -98,8 +118,8 @@ func (w *World) reserveCopy(src *World) (pages [][]byte, err error) {
 	}
 	for t := range src.Live.All {
 		dst := w.counterpartTable(t)
-		for i := 0; dst.special && i < len(dst.Members); i++ {
-			if err := dst.Members[i].copyable(); err != nil {
+		for i := 0; dst.special && i < len(dst.Ordered); i++ {
+			if err := dst.Ordered[i].Copyable(); err != nil {
 				return nil, err
 			}
 		}
@@ -116,7 +136,8 @@ func (w *World) reserveCopy(src *World) (pages [][]byte, err error) {
 	return w.Heap.PagesFor(&src.Heap)
 }
 
-func (w *World) overwriteWith(src *World, pages [][]byte) {
+func (cp copier) overwrite(pages [][]byte) {
+	w, src := cp.w, cp.src
 	copyBytes, size := func(dst, src []byte) { copy(dst, src) }, int64(0)
 	for _, x := range w.plan {
 		size += int64(x.src.Len()) * x.src.rowBytes
@@ -151,60 +172,48 @@ func (w *World) overwriteWith(src *World, pages [][]byte) {
 			g.Of.Copy(g.Data, x.src.Groups[i].Data, 1) // equal values may hold different NaNs
 		}
 		for i, ch := range x.dst.Chunks {
-			w.copyChunk(ch, x.src.Chunks[i], copyBytes)
+			cp.chunk(ch, x.src.Chunks[i], copyBytes)
 		}
 	}
 	w.plan = w.plan[:0]
-	w.Heap.CopyFrom(&src.Heap, pages)
-	w.copyGlobals(src)
+	w.Heap.CopyFrom(&src.Heap, pages, copyBytes)
+	w.takeGlobals(src, cp.keeping, State.CopyFrom)
 }
 
-// truncate drops rows from the end of t, without a word to the index or to
-// callbacks, until at most n are left.
-func (w *World) truncate(t *Table, n int) {
-	for t.Len() > n {
-		if t.tail.vacate(max(0, t.tail.Len-(t.Len()-n))); t.tail.Len == 0 {
-			w.closeTail(t)
-		}
-	}
-}
-
-// copyChunk copies between chunks of the same table and length in two worlds.
-func (w *World) copyChunk(dst, src *Chunk, copyBytes func(dst, src []byte)) {
+// chunk copies between chunks of the same table and length in two worlds.
+func (cp copier) chunk(dst, src *Chunk, copyBytes func(dst, src []byte)) {
 	copyBytes(bytesOf(dst.Handles[:src.Len]), bytesOf(src.Handles[:src.Len]))
 	if dst.ID != src.ID { // else the copied records are right
-		w.Index.PlaceRun(src.Handles[:src.Len], dst.slot(0))
+		cp.w.Index.PlaceRun(src.Handles[:src.Len], dst.slot(0))
 	}
 	for i, c := range dst.Table.columns {
-		if c.Flat {
+		if c.PointerFree {
 			copyBytes(c.Memory(dst.blocks[i], src.Len), c.Memory(src.blocks[i], src.Len))
 		} else {
 			c.Copy(dst.blocks[i], src.blocks[i], src.Len)
 		}
 	}
-	w.copyChunkState(dst, src)
+	cp.besideRows(dst, src)
 }
 
-// copyChunkState copies what a chunk has beside its rows.
-func (w *World) copyChunkState(dst, src *Chunk) {
+// besideRows copies what a chunk has beside its rows.
+func (cp copier) besideRows(dst, src *Chunk) {
 	for i, c := range dst.Table.Members {
 		to, from := c.Column(dst), src.Table.Members[i].Column(src)
-		if c.Clock != 0 { // a clock that starts later would be behind the stamps
-			to.Stamp = from.Stamp
-		}
+		to.Stamp = from.Stamp
 		if from.Off != nil && to.Off == nil {
 			c.markSwitched()
-			to.Off = new(Mask)
+			to.Off = new(Switches)
 		}
 		if from.Off != nil {
 			*to.Off = *from.Off
 		} else if to.Off != nil {
-			*to.Off = Mask{}
+			*to.Off = Switches{}
 		}
 	}
-	for _, c := range w.chunkValues {
+	for _, c := range cp.w.chunkValues {
 		var from unsafe.Pointer
-		if other := src.World.registry[c.key]; other != nil {
+		if other := src.World.byKey[c.key]; other != nil {
 			from = other.Data(src)
 		}
 		if from != nil {
@@ -215,46 +224,63 @@ func (w *World) copyChunkState(dst, src *Chunk) {
 	}
 }
 
-// copyGlobals copies what belongs to no table. What src does not know starts afresh.
-func (w *World) copyGlobals(src *World) {
-	w.Steps, w.Expiry = src.Steps, src.Expiry
-	var unknown Component
+// takeGlobals gives w what belongs to no table. What src does not know starts afresh.
+func (w *World) takeGlobals(src *World, allCursors bool, take func(own, other State)) {
+	w.Timeline.copyFrom(&src.Timeline)
+	watched := w.ticks.Load() != 0
 	for _, c := range w.components {
-		other := src.registry[c.key]
-		if other == nil {
-			other = &unknown
+		other := src.byKey[c.key]
+		switch {
+		case other == nil && c.State != nil:
+			c.State.Clear()
+		case other == nil:
+			c.Written.copyFrom(nil, false)
+			c.Toggled.copyFrom(nil, false)
+		case c.State != nil:
+			take(c.State, other.State)
+		default:
+			c.Written.copyFrom(&other.Written, allCursors)
+			c.Toggled.copyFrom(&other.Toggled, allCursors)
+			c.searched = other.searched
+			watched = watched || len(c.Written.Cursors) > 0
 		}
-		c.SetItems(other.Items.Len)
-		c.Copy(c.Items.Data, other.Items.Data, other.Items.Len)
-		c.Items.Batches = append(c.Items.Batches[:0], other.Items.Batches...)
-		if c.Kind == Resource {
-			c.SetItems(1)
+	}
+	if watched {
+		w.ticks.Add(1)
+	}
+}
+
+// deepen turns the shallow copies into deep ones. If Clone panics, the world is left
+// empty, as the old values are gone and the new ones cannot all be made.
+func (cp copier) deepen() {
+	w := cp.w
+	runs, done := w.valuesWith((*Component).cloned), 0
+	var made int // of runs[done]
+	defer func() {
+		if done < len(runs) {
+			runs[done].n = made
+			defer w.dropAll()
+			destroyRuns(runs[:done+1])
 		}
-		if len(c.Watches) > 0 {
-			c.Clock = max(c.Clock, other.Clock)
-		}
-		for i, watch := range c.Watches {
-			if watch.Cursor.Store(0); i < len(other.Watches) {
-				watch.Cursor.Store(other.Watches[i].Cursor.Load())
-			}
+	}()
+	for ; done < len(runs); done++ {
+		r := runs[done]
+		for made = 0; made < r.n; made++ {
+			r.Of.Deepen(r.Of.At(r.Data, made))
 		}
 	}
 }
 
-// cloneAll turns the shallow copies from src into deep ones.
-func (w *World) cloneAll(src *World) {
-	for t := range w.Live.All {
-		for i := 0; t.special && i < len(t.Chunks); i++ {
-			for _, c := range t.Members {
-				w.each(c.Clone, c, c.Data(t.Chunks[i]), t.Chunks[i].Len)
-			}
+// dropAll empties the world without callbacks.
+func (w *World) dropAll() {
+	for _, c := range w.Stateful {
+		c.State.Clear()
+	}
+	for _, e := range slices.Backward(w.Live.Entries) {
+		for !e.Lapsed() {
+			w.dropTail(e.Table, e.Table.tail.Len)
 		}
 	}
-	for _, c := range w.components {
-		if src.registry[c.key] != nil {
-			w.each(c.Clone, c, c.Items.Data, c.Items.Len)
-		} else {
-			w.construct(c, c.Items.Data, c.Items.Len)
-		}
-	}
+	w.Bookmarks = nil
+	w.Heap.Clear()
 }

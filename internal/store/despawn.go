@@ -1,12 +1,17 @@
 package store
 
-import "github.com/basalt/basalt/internal/entity"
+import (
+	"slices"
+
+	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/unwind"
+)
 
 // despawnTree despawns children before their parents, with no stack, so that
 // any depth will do and the tree is sound whenever a callback runs.
 func (w *World) despawnTree(root entity.Handle) {
 	for e := root; ; {
-		links := w.linksOf(e)
+		links := w.Tree.find(e)
 		if links != nil && links.First != 0 {
 			e = links.First
 			continue
@@ -24,42 +29,62 @@ func (w *World) despawnTree(root entity.Handle) {
 func (w *World) despawnLeaf(e entity.Handle) {
 	ch, row := w.Locate(e)
 	defer func() {
-		w.unlink(e)
+		w.Tree.unlink(e)
+		w.dropAttached(ch.Handles[row : row+1])
 		w.Index.Release(e)
 		w.erase(ch, row)
 	}()
-	w.depart(ch.Table.Members, ch, row, 1)
+	w.depart(ch.Table.Ordered, ch, row)
 }
 
-// DespawnTable ends every entity of t, and their descendants.
+func (w *World) dropAttached(entities []entity.Handle) {
+	for _, state := range w.attached {
+		state.Drop(entities)
+	}
+}
+
+// DespawnTable ends every entity of t, and their descendants. It goes backwards, so that
+// ids and blocks are handed out again in their old order.
 func (w *World) DespawnTable(t *Table) {
-	if !t.Linked() {
-		w.clearTable(t)
-	}
 	for t.Rank != 0 {
-		w.despawnTree(t.tail.Handles[t.tail.Len-1])
-	}
-}
-
-// clearTable ends every entity of t, with no regard for hierarchies. It goes
-// backwards, so that ids and blocks are handed out again in their old order.
-func (w *World) clearTable(t *Table) {
-	for t.Rank != 0 {
-		if t.special {
-			w.clearSpecialTail(t)
-		} else {
-			w.clearTail(t)
+		switch {
+		case t.Linked:
+			w.despawnTree(t.tail.Handles[t.tail.Len-1])
+		case t.special:
+			w.despawnSpecialTail(t)
+		default:
+			w.dropTail(t, t.tail.Len)
 		}
 	}
 }
 
-func (w *World) clearSpecialTail(t *Table) {
-	defer w.clearTail(t)
-	w.depart(t.Members, t.tail, 0, t.tail.Len)
+func (w *World) despawnSpecialTail(t *Table) {
+	rows := Stretch{t.tail, 0, t.tail.Len}
+	defer func() {
+		if !slices.ContainsFunc(t.Members, (*Component).destroyed) {
+			freeBuffersOf(t.Members, rows)
+			w.dropTail(t, rows.Len)
+			return
+		}
+		// One by one, so that no destructor finds an entity whose values are destroyed.
+		unwind.Each(rows.Len, func(int) {
+			defer w.dropTail(t, 1)
+			destroyRow(t.Ordered, rows.Chunk, rows.Chunk.Len-1)
+		})
+	}()
+	w.notifyAll(OnRemove, t.Ordered, rows)
 }
 
-func (w *World) clearTail(t *Table) {
-	w.Index.ReleaseRun(t.tail.Handles[:t.tail.Len])
-	t.tail.vacate(0)
-	w.closeTail(t)
+// dropTail ends the last n entities of t's last chunk, with no regard for callbacks,
+// buffers or hierarchies.
+func (w *World) dropTail(t *Table, n int) {
+	ch := t.tail
+	doomed := ch.Handles[ch.Len-n : ch.Len]
+	w.dropAttached(doomed)
+	w.Index.ReleaseRun(doomed)
+	if ch.vacate(ch.Len - n); ch.Len == 0 {
+		w.closeTail(t)
+	} else {
+		w.noteRows(ch)
+	}
 }

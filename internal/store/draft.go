@@ -9,66 +9,63 @@ import (
 	"github.com/basalt/basalt/internal/entity"
 )
 
-// A draft is a World that a decoder fills from outside data, on the arena of the
-// world that will Adopt or Absorb it. It has no definitions, so no callback ever
-// sees a value that is half read. Its rows come first and its index last.
+// Draft is a world that a decoder fills from outside data, on the arena of the world that
+// it will Replace or Join. It has no definitions, so no callback ever sees a value that
+// is half read. Its rows come first and its index last.
+type Draft struct{ *World }
 
-// Stretch is some consecutive rows of a chunk.
-type Stretch struct {
-	Chunk      *Chunk
-	Start, Len int
+// NewDraft returns an empty draft for w.
+func NewDraft(w *World) Draft { return Draft{newWorld(w.Arena)} }
+
+// Discard gives the draft's memory back to the arena. It must not be used again.
+func (d Draft) Discard() {
+	for _, c := range d.Stateful {
+		c.State.Clear()
+	}
+	d.releaseTables()
+	d.Heap.Clear()
+	d.setRecords(nil)
 }
 
-// Handles returns the entities in the rows.
-func (s Stretch) Handles() []entity.Handle { return s.Chunk.Handles[s.Start:][:s.Len] }
-
 // Afford reports whether n more rows of t are certain not to fit.
-func (w *World) Afford(t *Table, n int) error { return w.Arena.Check(int64(n) * t.rowBytes) }
+func (d Draft) Afford(t *Table, n int) error { return d.Arena.Check(int64(n) * t.rowBytes) }
 
-// Extend adds n rows to a draft's table, out of the promised that are still to
+// Extend adds n rows to the draft's table, out of the promised that are still to
 // come, and appends where they are. Their handles and flat values hold anything.
 // Memory at most doubles, so a promise alone costs little.
-func (w *World) Extend(rows []Stretch, t *Table, n, promised int) ([]Stretch, error) {
+func (d Draft) Extend(rows []Stretch, t *Table, n, promised int) ([]Stretch, error) {
 	if n > t.room() {
-		if err := w.reserveRows(t, min(promised, max(n, t.Rows, t.Len()))); err != nil {
+		if err := d.reserveRows(t, min(promised, max(n, t.Rows, t.Len()))); err != nil {
 			return rows, err
 		}
 	}
-	return w.addStretches(rows, t, n), nil
+	return d.addStretches(rows, t, n), nil
 }
 
-func (w *World) addStretches(rows []Stretch, t *Table, n int) []Stretch {
-	for n > 0 {
-		ch, start, count := w.addRows(t, n)
-		rows, n = append(rows, Stretch{ch, start, count}), n-count
-	}
-	return rows
-}
-
-// ReserveIndex gives a draft that many records, counting record 0. The others hold
+// ReserveIndex gives the draft that many records, counting record 0. The others hold
 // anything until BuildIndex or Renumber writes every one.
-func (w *World) ReserveIndex(used int) error {
+func (d Draft) ReserveIndex(used int) error {
 	if used == 1 {
 		return nil
 	}
 	if used > math.MaxInt/8 {
-		return w.growRecords(used) // for its error
+		return d.growRecords(used) // for its error
 	}
-	block, _, err := w.Arena.AllocDirty(8 * used)
+	block, _, err := d.Arena.AllocDirty(8 * used)
 	if err == nil {
-		w.useRecords(words[uint64](block))
-		w.Index.Records[0] = 0
+		d.useRecords(words[uint64](block))
+		d.Index.Records[0] = 0
 	}
 	return err
 }
 
-// BuildIndex makes a draft's reserved index from the handles in its rows, those to
+// BuildIndex makes the draft's reserved index from the handles in its rows, those to
 // be handed out, in order, and the retired indices, ascending. It fails unless
 // they account for every index below fresh exactly once.
-func (w *World) BuildIndex(fresh entity.Handle, free []entity.Handle, retired []uint32) error {
-	x := &w.Index
+func (d Draft) BuildIndex(fresh entity.Handle, free []entity.Handle, retired []uint32) error {
+	x := &d.Index
 	x.Fresh, x.Retired = fresh, len(retired)
-	for t := range w.Live.All {
+	for t := range d.Live.All {
 		x.Live += t.Len()
 	}
 	if !wellFormed(fresh) || x.Used() != 1+x.Live+len(free)+len(retired) {
@@ -76,9 +73,9 @@ func (w *World) BuildIndex(fresh entity.Handle, free []entity.Handle, retired []
 	}
 	taken := indexSet{make([]uint64, x.Used()/64+1), uint32(x.Used())}
 	taken.add(0)
-	for t := range w.Live.All {
+	for t := range d.Live.All {
 		for _, ch := range t.Chunks {
-			if err := w.placeRows(ch, taken); err != nil {
+			if err := d.placeRows(ch, taken); err != nil {
 				return err
 			}
 		}
@@ -98,17 +95,17 @@ func (w *World) BuildIndex(fresh entity.Handle, free []entity.Handle, retired []
 	return nil
 }
 
-func (w *World) placeRows(ch *Chunk, taken indexSet) error {
+func (d Draft) placeRows(ch *Chunk, taken indexSet) error {
 	handles := ch.Handles[:ch.Len]
 	if first := handles[0]; wellFormed(first) && entity.Consecutive(handles) && taken.addRun(uint32(first), uint32(ch.Len)) {
-		w.Index.PlaceConsecutive(first, ch.Len, ch.slot(0))
+		d.Index.PlaceConsecutive(first, ch.Len, ch.slot(0))
 		return nil
 	}
 	for row, e := range handles {
 		if !wellFormed(e) || !taken.add(uint32(e)) {
 			return fmt.Errorf("the entity %#x is malformed, out of range or there twice", e)
 		}
-		w.Index.Place(e, ch.slot(row))
+		d.Index.Place(e, ch.slot(row))
 	}
 	return nil
 }
@@ -146,12 +143,12 @@ func (s indexSet) addRun(i, n uint32) bool {
 
 func wellFormed(e entity.Handle) bool { return e >= entity.Generation && e < entity.Provisional }
 
-// Renumber gives a draft's rows the indices from 1 on, in iteration order, in its
+// Renumber gives the draft's rows the indices from 1 on, in iteration order, in its
 // reserved index.
-func (w *World) Renumber() {
-	for t := range w.Live.All {
+func (d Draft) Renumber() {
+	for t := range d.Live.All {
 		for _, ch := range t.Chunks {
-			w.Index.TakeRun(ch.Handles[:ch.Len], ch.slot(0))
+			d.Index.TakeRun(ch.Handles[:ch.Len], ch.slot(0))
 		}
 	}
 }

@@ -4,8 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
 	"unsafe"
+	"weak"
 
+	"github.com/basalt/basalt/internal/goroutine"
 	"github.com/basalt/basalt/internal/race"
 )
 
@@ -17,21 +22,38 @@ var ErrZeroHandle = errors.New("ecs: a zero handle or Value was used; get one fr
 
 // The fields of guard.holds.
 const (
-	hold     = 1       // a chunk loop or a callback: always released
-	rowHold  = 1 << 28 // a row loop: left behind if its body panics
-	closed   = 1 << 60
-	rowHolds = closed - rowHold
+	hold     = 1       // a chunk loop or a callback
+	copyHold = 1 << 21 // a read of the whole world, such as a fork
+	rowHold  = 1 << 37 // a row loop: the only one that is left behind by a panic
+	closed   = 1 << 62
+
+	copyHolds = rowHold - copyHold
+	rowHolds  = closed - rowHold
 )
 
 // guard refuses structural changes while anything iterates.
+//
+// A row loop cannot afford a defer, so a panic leaves its hold behind. A structural call
+// that meets row holds must find out whether their loops are over. They are if no stack
+// has a row iterator. Otherwise the iterator may be another world's, so the garbage
+// collector is asked: each loop keeps the world's Lease alive.
 type guard struct {
 	holds race.Counter
-	// amnesties counts the times that row holds were taken to be stale.
-	amnesties uint64
+	lease atomic.Pointer[Lease]
+	// rowLoopFile is the source file that has the row iterators, and nothing else.
+	rowLoopFile string
+
+	deciding sync.Mutex
+	former   []weak.Pointer[Lease] // that loops may still have
+	// structure stands for the world's structure in the eyes of the race detector.
+	structure uint64
 }
 
-// RowLoopFile is the source file of the row iterators.
-var RowLoopFile string
+// Lease is what the row loops of one world have in common.
+type Lease struct {
+	ended bool
+	_     *Lease // so that it gets a heap block of its own
+}
 
 // Closed reports whether Close has run.
 func (g *guard) Closed() bool { return g.holds.Load() >= closed }
@@ -43,38 +65,49 @@ func (g *guard) CheckOpen() {
 	}
 }
 
-// Hold forbids structural changes until Release.
-func (g *guard) Hold() {
-	g.noteRead()
-	if g.holds.Add(hold) >= closed {
+func (g *guard) take(kind int64) {
+	if race.Enabled {
+		race.ReadRange(unsafe.Pointer(&g.structure), 8)
+	}
+	if g.holds.Add(kind) >= closed {
 		panic(ErrClosed)
 	}
 }
+
+// Hold forbids structural changes until Release.
+func (g *guard) Hold() { g.take(hold) }
 
 // Release ends a Hold.
 func (g *guard) Release() { g.holds.Add(-hold) }
 
-// HoldRows is Hold for a loop that cannot afford a defer. The loop gives the
-// ticket to CheckRows before each chunk, and to ReleaseRows.
-func (g *guard) HoldRows() (ticket uint64) {
-	g.noteRead()
-	if g.holds.Add(rowHold) >= closed {
-		panic(ErrClosed)
+// HoldToCopy is Hold for a reader of the whole world, which others like it may join.
+func (g *guard) HoldToCopy() { g.take(copyHold) }
+
+// ReleaseCopy ends a HoldToCopy.
+func (g *guard) ReleaseCopy() { g.holds.Add(-copyHold) }
+
+// HoldRows is Hold for a row loop. The loop calls Check on the lease before each chunk,
+// and gives it to ReleaseRows.
+func (g *guard) HoldRows() *Lease {
+	g.take(rowHold)
+	for {
+		if lease := g.lease.Load(); lease != nil {
+			return lease
+		}
+		g.lease.CompareAndSwap(nil, new(Lease))
 	}
-	return g.amnesties
 }
 
-// CheckRows panics if the hold was wrongly taken to be stale, as when the loop
-// was paused by iter.Pull or runs on another goroutine.
-func (g *guard) CheckRows(ticket uint64) {
-	if ticket != g.amnesties {
+// Check panics if the loop was wrongly taken to be over.
+func (l *Lease) Check() {
+	if l.ended {
 		panic("ecs: the world's structure changed while a row loop was under way; record the change in Commands")
 	}
 }
 
 // ReleaseRows ends a HoldRows.
-func (g *guard) ReleaseRows(ticket uint64) {
-	if ticket == g.amnesties {
+func (g *guard) ReleaseRows(l *Lease) {
+	if !l.ended {
 		g.holds.Add(-rowHold)
 	}
 }
@@ -82,50 +115,74 @@ func (g *guard) ReleaseRows(ticket uint64) {
 // Structural panics unless the named call may change the world's structure now.
 func (g *guard) Structural(call string) {
 	if g.Busy() {
-		g.refuse(call)
+		g.refuse(call, 0)
+	}
+}
+
+// AtRest is Structural for a call that only reads, and may run beside others like it.
+func (g *guard) AtRest(call string) {
+	if g.holds.Load()&^copyHolds != 0 {
+		g.refuse(call, copyHolds)
 	}
 }
 
 // Busy starts a structural change, and reports whether Structural must look closer.
 func (g *guard) Busy() bool {
 	if race.Enabled && g.holds.Load() == 0 {
-		race.WriteRange(unsafe.Pointer(&g.amnesties), 8)
+		race.WriteRange(unsafe.Pointer(&g.structure), 8)
 	}
 	return g.holds.Load() != 0
 }
 
-func (g *guard) noteRead() {
-	if race.Enabled {
-		race.ReadRange(unsafe.Pointer(&g.amnesties), 8)
-	}
-}
-
-func (g *guard) refuse(call string) {
+func (g *guard) refuse(call string, allowed int64) {
 	g.CheckOpen()
-	holds := g.holds.Load()
-	if holds&^rowHolds != 0 || insideRowLoop() {
+	if g.holds.Load()&^(rowHolds|allowed) != 0 || !g.dropRowHolds(g.rowLoopsOver) {
 		panic(fmt.Sprintf("ecs: %s changes the world's structure, which a loop, a callback or a system "+
 			"with declared access may not do; record the change in Commands instead", call))
 	}
-	g.holds.Add(-holds)
-	g.amnesties++
 }
 
-// insideRowLoop looks for a row iterator in the call stack. One that lies below
-// a panic is being unwound.
-func insideRowLoop() bool {
-	pcs := make([]uintptr, 64)
-	for runtime.Callers(0, pcs) == len(pcs) {
-		pcs = make([]uintptr, 2*len(pcs))
+// EndRowLoops is for a caller that knows all of its own row loops on the world to be over.
+func (g *guard) EndRowLoops() {
+	g.dropRowHolds(func(int) bool { return !goroutine.OthersMayBeIn(g.rowLoopFile) })
+}
+
+// dropRowHolds reports whether there are none left.
+func (g *guard) dropRowHolds(over func(loops int) bool) bool {
+	g.deciding.Lock()
+	defer g.deciding.Unlock()
+	held := g.holds.Load() & rowHolds
+	if held == 0 {
+		return true
 	}
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(0, pcs)])
-	for {
-		frame, more := frames.Next()
-		if frame.File == RowLoopFile {
-			return true
-		}
-		if !more || frame.Function == "runtime.gopanic" || frame.Function == "runtime.Goexit" {
-			return false
+	if g.retireLease(); !over(int(held/rowHold)) || g.holds.Load()&rowHolds != held {
+		return false
+	}
+	for _, former := range g.former {
+		if lease := former.Value(); lease != nil {
+			lease.ended = true
 		}
 	}
+	g.former = nil
+	g.holds.Add(-held)
+	return true
+}
+
+// retireLease leaves the lease to the loops that have it.
+//
+//go:noinline
+func (g *guard) retireLease() {
+	if lease := g.lease.Swap(nil); lease != nil {
+		g.former = append(g.former, weak.Make(lease))
+	}
+}
+
+func (g *guard) rowLoopsOver(loops int) bool {
+	running, unwinding := goroutine.Frames(g.rowLoopFile)
+	if running == 0 && (loops <= unwinding || !goroutine.OthersMayBeIn(g.rowLoopFile)) {
+		return true
+	}
+	runtime.GC()
+	g.former = slices.DeleteFunc(g.former, func(lease weak.Pointer[Lease]) bool { return lease.Value() == nil })
+	return len(g.former) == 0
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/schema"
@@ -15,46 +16,47 @@ type Links struct{ Parent, First, Next, Prev entity.Handle }
 
 var linksType = func() *schema.Type {
 	t := schema.Of[Links, entity.Handle]()
-	t.Name = "basalt.Links" // stored in files, so it must not follow the package path
+	t.Names = schema.Fixed("basalt.Links") // stored in files, so it must not follow the package path
 	return t
 }()
+
+// Hierarchy is the parents and children of a world's entities.
+type Hierarchy struct {
+	world *World
+	links *Component // nil until first needed
+}
 
 // ErrCycle refuses to make an entity its own ancestor.
 var ErrCycle = errors.New("ecs: an entity cannot be its own ancestor")
 
-// LinksComponent returns the component of Links.
-func (w *World) LinksComponent() *Component { return w.Register(linksType, PerEntity) }
+// Component returns the component of Links.
+func (h *Hierarchy) Component() *Component { return h.world.Register(linksType, PerEntity) }
 
-// Linked reports whether the table has rows, and they have Links.
-func (t *Table) Linked() bool {
-	return t.Rank != 0 && t.tail.World.links != nil && t.tail.World.links.Data(t.tail) != nil
-}
-
-// linksOf returns nil if e is dead or has none.
-func (w *World) linksOf(e entity.Handle) *Links {
-	if ch, row := w.Locate(e); ch != nil && w.links != nil && w.links.Data(ch) != nil {
-		return (*Links)(w.links.Value(ch, row))
+// find returns nil if e is dead or has none.
+func (h *Hierarchy) find(e entity.Handle) *Links {
+	if ch, row := h.world.Locate(e); ch != nil && h.links != nil && h.links.Data(ch) != nil {
+		return (*Links)(h.links.Value(ch, row))
 	}
 	return nil
 }
 
-// LinksOf returns the links of e, which are all 0 if it is dead or has none.
-func (w *World) LinksOf(e entity.Handle) Links {
-	if links := w.linksOf(e); links != nil {
+// Of returns the links of e, which are all 0 if it is dead or has none.
+func (h *Hierarchy) Of(e entity.Handle) Links {
+	if links := h.find(e); links != nil {
 		return *links
 	}
 	return Links{}
 }
 
 // Successor returns the entity after e in the tree of root, parents first, or 0.
-func (w *World) Successor(root, e entity.Handle) entity.Handle {
-	links := w.LinksOf(e)
+func (h *Hierarchy) Successor(root, e entity.Handle) entity.Handle {
+	links := h.Of(e)
 	if links.First != 0 {
 		return links.First
 	}
 	for e != root && links.Next == 0 {
 		e = links.Parent
-		links = w.LinksOf(e)
+		links = h.Of(e)
 	}
 	if e == root {
 		return 0
@@ -64,47 +66,50 @@ func (w *World) Successor(root, e entity.Handle) entity.Handle {
 
 // descends reports whether e is root or below it. The way up from e is no longer
 // than root's tree is large, so it walks both and stops with the shorter.
-func (w *World) descends(e, root entity.Handle) bool {
-	for down := root; e != 0 && down != 0; down = w.Successor(root, down) {
+func (h *Hierarchy) descends(e, root entity.Handle) bool {
+	for down := root; e != 0 && down != 0; down = h.Successor(root, down) {
 		if e == root {
 			return true
 		}
-		e = w.LinksOf(e).Parent
+		e = h.Of(e).Parent
 	}
 	return false
 }
 
 // SetParent makes child the last child of parent, or a root if parent is 0. It
 // reports whether both are alive.
-func (w *World) SetParent(child, parent entity.Handle) (bool, error) {
-	_, childAlive := w.Index.Slot(child)
-	if _, parentAlive := w.Index.Slot(parent); !childAlive || !parentAlive && parent != 0 {
+func (h *Hierarchy) SetParent(child, parent entity.Handle) (bool, error) {
+	_, childAlive := h.world.Index.Slot(child)
+	if _, parentAlive := h.world.Index.Slot(parent); !childAlive || !parentAlive && parent != 0 {
 		return false, nil
 	}
 	if parent != 0 {
-		if w.descends(parent, child) {
+		if h.descends(parent, child) {
 			return true, ErrCycle
 		}
-		if err := w.giveLinks(parent, child); err != nil {
+		if err := h.giveLinks(parent, child); err != nil {
 			return true, err
 		}
 	}
-	w.unlink(child)
-	w.link(child, parent)
+	if ch, _ := h.world.Locate(child); h.Of(child).Parent != parent {
+		h.links.Stamp(ch)
+	}
+	h.unlink(child)
+	h.link(child, parent)
 	return true, nil
 }
 
 // giveLinks adds Links to both entities or to neither.
-func (w *World) giveLinks(a, b entity.Handle) error {
-	if w.linksOf(a) != nil && w.linksOf(b) != nil {
+func (h *Hierarchy) giveLinks(a, b entity.Handle) error {
+	if h.find(a) != nil && h.find(b) != nil {
 		return nil
 	}
-	if w.links == nil {
-		w.LinksComponent()
+	if h.links == nil {
+		h.Component()
 	}
-	batch := w.NewBatch(w.links, true)
+	batch := h.world.NewBatch(h.links, true)
 	for _, e := range [...]entity.Handle{a, b} {
-		ch, row := w.Locate(e)
+		ch, row := h.world.Locate(e)
 		batch.IncludeRows(ch, row, row+1)
 	}
 	return batch.Run(noLinks)
@@ -113,37 +118,75 @@ func (w *World) giveLinks(a, b entity.Handle) error {
 var noLinks = linksType.Alloc(1)
 
 // link appends a root to the children of parent, if that is not 0.
-func (w *World) link(child, parent entity.Handle) {
+func (h *Hierarchy) link(child, parent entity.Handle) {
 	if parent == 0 {
 		return
 	}
-	c, p := w.linksOf(child), w.linksOf(parent)
+	c, p := h.find(child), h.find(parent)
 	c.Parent, c.Prev = parent, child
 	if p.First == 0 {
 		p.First = child
 		return
 	}
-	first := w.linksOf(p.First)
-	w.linksOf(first.Prev).Next = child
+	first := h.find(p.First)
+	h.find(first.Prev).Next = child
 	c.Prev, first.Prev = first.Prev, child
 }
 
 // unlink makes child a root.
-func (w *World) unlink(child entity.Handle) {
-	c := w.linksOf(child)
+func (h *Hierarchy) unlink(child entity.Handle) {
+	c := h.find(child)
 	if c == nil || c.Parent == 0 {
 		return
 	}
-	p := w.linksOf(c.Parent)
+	p := h.find(c.Parent)
 	if p.First == child {
 		p.First = c.Next
 	} else {
-		w.linksOf(c.Prev).Next = c.Next
+		h.find(c.Prev).Next = c.Next
 	}
 	if c.Next != 0 {
-		w.linksOf(c.Next).Prev = c.Prev
+		h.find(c.Next).Prev = c.Prev
 	} else if p.First != 0 {
-		w.linksOf(p.First).Prev = c.Prev
+		h.find(p.First).Prev = c.Prev
 	}
 	*c = Links{First: c.First}
+}
+
+// Audit checks that the links form a forest, in time linear in their number.
+func (h *Hierarchy) Audit() error {
+	var linked, children, reached int
+	var roots []entity.Handle
+	for t := range h.world.Live.All {
+		for i := 0; t.Linked && i < t.Len(); i++ {
+			e := t.Chunks[i/t.Rows].Handles[i%t.Rows]
+			links := h.Of(e)
+			linked++
+			if links.Parent == 0 {
+				if links.Next != 0 || links.Prev != 0 {
+					return fmt.Errorf("the root %#x has siblings", e)
+				}
+				roots = append(roots, e)
+			}
+			last := h.Of(links.First).Prev
+			prev := last
+			for child := links.First; child != 0; prev, child = child, h.Of(child).Next {
+				if children++; h.Of(child).Parent != e || h.Of(child).Prev != prev || children > h.world.Index.Live {
+					return fmt.Errorf("the children of %#x are not a list", e)
+				}
+			}
+			if prev != last {
+				return fmt.Errorf("the children of %#x do not end with the last", e)
+			}
+		}
+	}
+	for _, root := range roots {
+		for e := root; e != 0; e = h.Successor(root, e) {
+			reached++
+		}
+	}
+	if reached != linked {
+		return errors.New("the hierarchy has a cycle or an orphan")
+	}
+	return nil
 }

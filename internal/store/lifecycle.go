@@ -2,157 +2,145 @@ package store
 
 import (
 	"slices"
-	"sync/atomic"
 	"unsafe"
 
-	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/schema"
+	"github.com/basalt/basalt/internal/unwind"
 )
 
-// Callbacks run under a Hold. If one panics, the operation's change to the
-// storage is still completed, by defer, and some callbacks are skipped: none
-// ever runs twice for one value.
+// Each value that was made is destroyed once, also if a callback panics:
+//
+//   - After a panic in Init or Clone, the values that the operation has made so far are
+//     destroyed, and it is undone. Where it cannot be, its world is left empty.
+//   - After a panic in Destroy or in an observer, the operation is completed. The other
+//     destructors still run; the other observers may not.
+//
+// Callbacks run under a Hold.
 
-// Definition is what the user has said about a type. Any part may be unset.
-type Definition struct {
-	Alias   string
-	Init    func(p unsafe.Pointer)
-	Destroy func(p unsafe.Pointer)
-	// Clone turns a shallow copy into a deep one.
-	Clone  func(p unsafe.Pointer)
-	Encode func(p unsafe.Pointer) ([]byte, error)
-	Decode func(p unsafe.Pointer, data []byte) error
-	// Migrations load older layouts of the type.
-	Migrations []Migration
-}
-
-// Migration converts a stored value of the type From.
-type Migration struct {
-	From    *schema.Type
-	Convert func(dst, src unsafe.Pointer) error
-}
-
-func (w *World) definition(t *schema.Type) *Definition {
-	if w.definitions[t] == nil {
-		if w.definitions == nil {
-			w.definitions = map[*schema.Type]*Definition{}
-		}
-		w.definitions[t] = new(Definition)
-	}
-	return w.definitions[t]
-}
-
-var definitionsMade atomic.Uint64
-
-// Define sets the definition of t in all its roles.
-func (w *World) Define(t *schema.Type, d Definition) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	*w.definition(t), w.defined = d, definitionsMade.Add(1)
-	for _, c := range w.components {
-		if c.Type == t {
-			c.refreshViews()
-			c.reclassify()
-		}
+// Construct runs Init on a zero value.
+func (c *Component) Construct(p unsafe.Pointer) {
+	if c.Init != nil && c.Kind.Lifecycle {
+		c.World.Hold()
+		defer c.World.Release()
+		c.World.Call(c.Init, c.Definition, c.Type, p, true)
+		c.Settle(p, 1)
 	}
 }
 
-// Occasion is what an Observer is told of.
-type Occasion uint8
-
-const (
-	OnAdd Occasion = iota
-	OnSet
-	OnRemove
-)
-
-// Observer is called with an entity and the address of its value.
-type Observer func(e entity.Handle, p unsafe.Pointer)
-
-// Observe adds an observer and returns the function that removes it.
-func (c *Component) Observe(when Occasion, fn Observer) (cancel func()) {
-	// The list is replaced, never changed, since it may be running.
-	replace := func(list []*Observer) {
-		c.World.mu.Lock()
-		defer c.World.mu.Unlock()
-		c.observers[when] = list
-		c.refreshViews()
-		c.reclassify()
-	}
-	replace(append(slices.Clip(c.observers[when]), &fn))
-	return func() {
-		replace(slices.DeleteFunc(slices.Clone(c.observers[when]), func(o *Observer) bool { return o == &fn }))
-	}
-}
-
-func (w *World) notify(when Occasion, c *Component, ch *Chunk, start, n int) {
-	if len(c.observers[when]) == 0 {
+// Deepen runs Clone on a shallow copy, whose buffers are its own already.
+func (c *Component) Deepen(p unsafe.Pointer) {
+	if !c.cloned() {
 		return
 	}
+	w := c.World
 	w.Hold()
 	defer w.Release()
-	for row := start; row < start+n; row++ {
-		for _, observer := range c.observers[when] {
-			(*observer)(ch.Handles[row], c.Value(ch, row))
+	var few [8]schema.Ref
+	given := few[:0]
+	for _, f := range c.Refs {
+		given = append(given, *f.In(p))
+	}
+	w.Call(c.Clone, c.Definition, c.Type, p, false)
+	c.Settle(p, 1)
+	for _, ref := range given {
+		if !holds(c.Type, p, ref) { // Clone made another
+			w.Heap.Free(ref)
 		}
 	}
 }
 
-// each calls fn, unless it is nil, for the n values from p on.
-func (w *World) each(fn func(unsafe.Pointer), c *Component, p unsafe.Pointer, n int) {
-	if fn == nil || c.Kind == Shared || c.Kind == PerChunk {
+func (c *Component) cloned() bool    { return c.Clone != nil && c.Kind.Lifecycle }
+func (c *Component) destroyed() bool { return c.Destroy != nil && c.Kind.Lifecycle }
+
+// DestroyValues ends the lives of the n values from p on: it runs their destructor, frees
+// their buffers, and zeroes those with a destructor, which other callbacks may come across.
+func (c *Component) DestroyValues(p unsafe.Pointer, n int) {
+	if !c.destroyed() {
+		c.freeBuffers(p, n)
 		return
 	}
-	w.Hold()
-	defer w.Release()
-	for i := range n {
-		fn(c.At(p, i))
-	}
+	c.World.Hold()
+	defer c.World.Release()
+	unwind.Each(n, func(i int) { c.destroy(c.At(p, i)) })
 }
 
-func (w *World) construct(c *Component, p unsafe.Pointer, n int) { w.each(c.Init, c, p, n) }
-
-// DestroyValues runs the destructor of the n values from p on and frees their
-// buffers.
-func (w *World) DestroyValues(c *Component, p unsafe.Pointer, n int) {
-	if len(c.Refs) > 0 {
-		defer w.freeBuffers(c, p, n)
-	}
-	w.each(c.Destroy, c, p, n)
+func (c *Component) destroy(p unsafe.Pointer) {
+	defer func() {
+		c.freeBuffers(p, 1)
+		c.Clear(p, 1)
+	}()
+	c.World.Call(c.Destroy, c.Definition, c.Type, p, false)
 }
 
-// arrive tells the observers of the members that rows have gained them.
-func (w *World) arrive(members []*Component, ch *Chunk, start, n int) {
+// destroyRow ends the lives of some of a row's values. Those without a destructor go
+// last, so that the destructors can read them.
+func destroyRow(members []*Component, ch *Chunk, row int) {
+	unwind.Each(2*len(members), func(i int) {
+		if c := members[i%len(members)]; c.Kind == PerEntity && c.destroyed() == (i < len(members)) {
+			c.DestroyValues(c.Value(ch, row), 1)
+		}
+	})
+}
+
+// depart tells the observers that a row is losing some members, and then destroys
+// their values. So observers see whole entities.
+func (w *World) depart(members []*Component, ch *Chunk, row int) {
+	if slices.ContainsFunc(members, (*Component).destroyed) {
+		defer destroyRow(members, ch, row)
+	} else {
+		defer freeBuffersOf(members, Stretch{ch, row, 1})
+	}
+	w.notifyAll(OnRemove, members, Stretch{ch, row, 1})
+}
+
+func freeBuffersOf(members []*Component, s Stretch) {
 	for _, c := range members {
-		w.notify(OnAdd, c, ch, start, n)
-	}
-}
-
-// depart ends the lives of the members' values in some rows. All observers run
-// before any destructor, so that they see whole entities.
-func (w *World) depart(members []*Component, ch *Chunk, start, n int) {
-	defer w.destroyRows(members, ch, start, n)
-	for _, c := range members {
-		w.notify(OnRemove, c, ch, start, n)
-	}
-}
-
-func (w *World) destroyRows(members []*Component, ch *Chunk, start, n int) {
-	for _, c := range members {
-		if c.Destroy != nil && c.Kind == PerEntity || len(c.Refs) > 0 {
-			w.DestroyValues(c, c.Value(ch, start), n)
+		if c.HasBuffers {
+			c.freeBuffers(s.Values(c), s.Len)
 		}
 	}
 }
 
-// destroyAll ends the life of every value, and leaves the bytes where they are.
-func (w *World) destroyAll() {
+// valueRun is n values of one type, side by side.
+type valueRun struct {
+	Value
+	n int
+}
+
+// valuesWith lists all the world's values of the types that have some callback. The list
+// is good until the next call.
+func (w *World) valuesWith(callback func(*Component) bool) []valueRun {
+	clear(w.runs)
+	w.runs = w.runs[:0]
+	if w.defined == 0 {
+		return nil
+	}
 	for t := range w.Live.All {
 		for i := 0; t.special && i < len(t.Chunks); i++ {
-			w.destroyRows(t.Members, t.Chunks[i], 0, t.Chunks[i].Len)
+			for _, c := range t.Ordered {
+				if callback(c) {
+					w.runs = append(w.runs, valueRun{Value{c, c.Data(t.Chunks[i])}, t.Chunks[i].Len})
+				}
+			}
 		}
 	}
-	for _, c := range w.components {
-		w.each(c.Destroy, c, c.Items.Data, c.Items.Len)
+	for _, c := range w.Stateful {
+		if p, n := c.State.Values(); n > 0 && callback(c) {
+			w.runs = append(w.runs, valueRun{Value{c, p}, n})
+		}
 	}
+	return w.runs
+}
+
+func destroyRuns(runs []valueRun) {
+	unwind.Each(len(runs), func(i int) { runs[i].Of.DestroyValues(runs[i].Data, runs[i].n) })
+}
+
+// destroyAll runs every destructor, before all values and buffers are replaced or freed.
+func (w *World) destroyAll() { destroyRuns(w.valuesWith((*Component).destroyed)) }
+
+// startStates runs the Init of the states that need one.
+func (w *World) startStates() {
+	stateful := w.Stateful
+	unwind.Each(len(stateful), func(i int) { stateful[i].State.Start() })
 }

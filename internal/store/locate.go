@@ -56,13 +56,9 @@ func (v *View) locate(places []unsafe.Pointer, handles []entity.Handle) {
 	records, bias, columns, size, clock := v.Records, v.Bias, v.Columns, uintptr(v.Of.Size), v.Clock
 	for i, e := range handles[:len(places)] {
 		var p unsafe.Pointer
-		if uint(uint32(e)) < uint(len(records)) {
-			slot := records[uint32(e)] + uint64(e) - bias
-			if slot>>RowBits < uint64(len(columns)) && columns[slot>>RowBits].Data != nil {
-				col := &columns[slot>>RowBits]
-				if p = unsafe.Add(col.Data, uintptr(slot&RowMask)*size); clock != 0 {
-					col.Stamp = clock
-				}
+		if col, row := lookUp(e, records, bias, columns); col != nil {
+			if p = unsafe.Add(col.Data, row*size); clock != 0 {
+				col.Stamp = clock
 			}
 		}
 		places[i] = p

@@ -14,9 +14,6 @@ import (
 // maxPlainSize is the widest value that is moved word by word.
 const maxPlainSize = 128
 
-// plain reports whether the short paths apply to t.
-func (t *Table) plain() bool { return !t.special && !invariants.Debug }
-
 // CopyValue copies a small pointer-free value, to itself if need be.
 func CopyValue(dst, src unsafe.Pointer, size uintptr) {
 	for size >= 8 {
@@ -41,19 +38,34 @@ var zeroValue [maxPlainSize]byte
 // hasRoom reports whether a row can be added to t without allocating.
 func (t *Table) hasRoom() bool { return t.tail.Len < t.tail.capacity() || len(t.spares) > 0 }
 
+// vacant returns the last chunk of t if the short path can spawn an entity there.
+func (w *World) vacant(t *Table) *Chunk {
+	if ch := t.tail; ch.Len < ch.capacity() && w.Index.Room() > 0 && !t.special && w.stamped(ch) {
+		return ch
+	}
+	return nil
+}
+
+// Occupy makes an entity in the next row of a chunk with room.
+func (w *World) Occupy(ch *Chunk) entity.Handle {
+	e := w.Index.Take(ch.slot(ch.Len))
+	ch.Handles[ch.Len] = e
+	ch.Len++
+	return e
+}
+
 // Spawn makes an entity in t with default values.
 func (w *World) Spawn(t *Table) (entity.Handle, error) {
-	ch := t.tail
-	if ch.Len >= ch.capacity() || w.Index.Room() <= 0 || t.special {
-		if len(t.spares) == 0 || w.Index.Room() <= 0 || t.special {
+	ch := w.vacant(t)
+	if ch == nil {
+		if !t.hasRoom() || w.Index.Room() <= 0 || t.special {
 			return w.spawnSlow(t)
 		}
 		ch = w.openChunk(t)
+		w.noteRows(ch)
 	}
 	row := ch.Len
-	ch.Len++
-	e := w.Index.Take(ch.slot(row))
-	ch.Handles[row] = e
+	e := w.Occupy(ch)
 	if !ch.pristine {
 		columns := t.columns[:len(ch.blocks)]
 		for i, block := range ch.blocks {
@@ -86,23 +98,13 @@ func (w *World) SpawnWith(values []Value) (entity.Handle, error) {
 	return w.Occupy(ch), nil
 }
 
-// OpenTail returns the last chunk of the table with the key if that table was used
-// lately, is plain and has room for one more entity. Otherwise it returns nil.
+// OpenTail returns the chunk in which the short path can spawn an entity of the table
+// with the key, if that table was used lately. Otherwise it returns nil.
 func (w *World) OpenTail(key Key) *Chunk {
-	t := w.recent[key.b>>recentShift]
-	if t == nil || t.key != key || t.tail.Len >= t.tail.capacity() || w.Index.Room() <= 0 || t.special {
-		return nil
+	if t := w.recent[key.b>>recentShift]; t != nil && t.key == key {
+		return w.vacant(t)
 	}
-	return t.tail
-}
-
-// Occupy makes an entity in the next row of a chunk with room, once its values
-// are stored.
-func (w *World) Occupy(ch *Chunk) entity.Handle {
-	e := w.Index.Take(ch.slot(ch.Len))
-	ch.Handles[ch.Len] = e
-	ch.Len++
-	return e
+	return nil
 }
 
 // Store copies a value to a row of a plain table.
@@ -121,7 +123,7 @@ func (w *World) Despawn(e entity.Handle) bool {
 		return false
 	}
 	t := ch.Table
-	if !t.plain() {
+	if t.special || len(w.attached) > 0 {
 		w.despawnTree(e)
 		return true
 	}
@@ -141,10 +143,24 @@ func (w *World) Despawn(e entity.Handle) bool {
 			}
 		}
 	}
-	if from == 0 {
-		w.closeTail(t)
+	if from == 0 || w.ticks.Load() != 0 || invariants.Debug {
+		w.finishMove(ch, last, last)
 	}
 	return true
+}
+
+// finishMove does the rare parts of a move in which the last row of a table filled a hole.
+func (w *World) finishMove(hole, last, target *Chunk) {
+	w.noteRows(hole)
+	w.noteRows(last)
+	w.noteRows(target)
+	if invariants.Debug {
+		last.Len++
+		last.vacate(last.Len - 1)
+	}
+	if last.Len == 0 {
+		w.closeTail(last.Table)
+	}
 }
 
 // Edge is the last move that added a component, or the last that removed it.
@@ -159,7 +175,7 @@ type Edge struct {
 
 // Open reports whether Cross can take a row of ch along the edge.
 func (x *Edge) Open(ch *Chunk) bool {
-	return x.from == ch.Table && x.to.tail.Len < x.to.tail.capacity() && x.to.plain() && x.from.plain()
+	return x.from == ch.Table && x.to.tail.Len < x.to.tail.capacity() && !x.to.special && !x.from.special
 }
 
 // Cross moves the entity in a row along an edge between plain tables, into the
@@ -194,8 +210,8 @@ func (w *World) Cross(e entity.Handle, ch *Chunk, row int, x *Edge, added unsafe
 			CopyValue(hole, filler, size)
 		}
 	}
-	if end == 0 {
-		w.closeTail(x.from)
+	if ticks := w.ticks.Load(); end == 0 || invariants.Debug || ticks != 0 && min(ch.stampedAt, last.stampedAt, to.stampedAt) != ticks {
+		w.finishMove(ch, last, to)
 	}
 }
 

@@ -71,3 +71,7 @@ func (w *World) withdraw(t *Table) {
 		g.Live.leave()
 	}
 }
+
+func (r *Roster) shrink() {
+	r.Entries, r.lapsed = slices.Clone(slices.DeleteFunc(r.Entries, Entry.Lapsed)), 0
+}

@@ -16,16 +16,8 @@ func (w *World) addRows(t *Table, n int) (ch *Chunk, start, count int) {
 	ch = w.openChunk(t)
 	start, count = ch.Len, min(n, ch.capacity()-ch.Len)
 	ch.Len += count
-	if t.special {
-		ch.stampAll()
-	}
+	w.noteRows(ch)
 	return ch, start, count
-}
-
-func (ch *Chunk) stampAll() {
-	for _, c := range ch.Table.Members {
-		c.Stamp(ch)
-	}
 }
 
 // zeroRows zeroes new rows, past the cache if they are cold. Those of managed
@@ -36,7 +28,7 @@ func (ch *Chunk) zeroRows(start, n int, cold bool) {
 	}
 	t := ch.Table
 	for i, c := range t.columns {
-		if t.special && !c.Flat {
+		if t.special && !c.PointerFree {
 			continue
 		}
 		if rows := unsafe.Slice((*byte)(unsafe.Add(ch.blocks[i], uintptr(start)*c.size)), uintptr(n)*c.size); cold {
@@ -58,6 +50,9 @@ func (w *World) moveRows(dst *Chunk, to int, src *Chunk, from, n int) {
 		if c.Size > 0 {
 			c.Copy(c.Value(dst, to), c.Value(src, from), n)
 		}
+		if c.HasBuffers && c.Column(src).Stamp > c.searched { // the row may bring a loose buffer
+			c.Column(dst).Stamp = max(c.Column(dst).Stamp, c.Column(src).Stamp)
+		}
 		if c.switched.Load() {
 			c.Column(dst).copyOff(to, c.Column(src), from, n)
 		}
@@ -74,7 +69,7 @@ func (ch *Chunk) vacate(start int) {
 			switch {
 			case c.Kind == Shared:
 				continue
-			case !c.Flat:
+			case !c.PointerFree:
 				c.Clear(c.Value(ch, start), n)
 			case invariants.Debug:
 				poison(c.Memory(c.Value(ch, start), n))
@@ -100,8 +95,9 @@ func (w *World) erase(ch *Chunk, row int) {
 	last, from := t.tail, t.tail.Len-1
 	if ch != last || row != from {
 		w.moveRows(ch, row, last, from, 1)
-		ch.stampAll()
+		w.noteRows(ch)
 	}
+	w.noteRows(last)
 	if last.vacate(from); from == 0 {
 		w.closeTail(t)
 	}
@@ -124,5 +120,23 @@ func (c *Component) fillRows(p, src unsafe.Pointer, n int) {
 		step := min(done, most, n-done)
 		c.Copy(c.At(p, done), p, step)
 		done += step
+	}
+}
+
+func (w *World) addStretches(rows []Stretch, t *Table, n int) []Stretch {
+	for n > 0 {
+		ch, start, count := w.addRows(t, n)
+		rows, n = append(rows, Stretch{ch, start, count}), n-count
+	}
+	return rows
+}
+
+// truncate drops rows from the end of t, without a word to the index or to
+// callbacks, until at most n are left.
+func (w *World) truncate(t *Table, n int) {
+	for t.Len() > n {
+		if t.tail.vacate(max(0, t.tail.Len-(t.Len()-n))); t.tail.Len == 0 {
+			w.closeTail(t)
+		}
 	}
 }

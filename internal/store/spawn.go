@@ -18,8 +18,8 @@ func (w *World) spawnSlow(t *Table) (entity.Handle, error) {
 	e, ch, row := w.spawnRow(t)
 	ch.zeroRows(row, 1, false)
 	if t.special {
-		w.constructRows(ch, row, 1)
-		w.arrive(t.Members, ch, row, 1)
+		w.constructRows(Stretch{ch, row, 1})
+		w.notifyAll(OnAdd, t.Ordered, Stretch{ch, row, 1})
 	}
 	return e, nil
 }
@@ -39,17 +39,43 @@ func (w *World) spawnRow(t *Table) (entity.Handle, *Chunk, int) {
 	return e, ch, row
 }
 
-func (w *World) constructRows(ch *Chunk, start, n int) {
-	for _, c := range ch.Table.Members {
-		if c.Init != nil && c.Kind == PerEntity {
-			w.construct(c, c.Value(ch, start), n)
+// constructRows runs Init on the last rows of a table. After a panic the rows are gone.
+func (w *World) constructRows(s Stretch) {
+	members, made := s.Chunk.Table.Ordered, 0
+	constructed := func(c *Component) bool { return c.Init != nil && c.Kind == PerEntity }
+	defer func() {
+		if made >= 0 {
+			w.undoSpawn(s, constructed, made)
+		}
+	}()
+	for _, c := range members {
+		for i := 0; constructed(c) && i < s.Len; i++ {
+			c.Construct(c.At(s.Values(c), i))
+			made++
 		}
 	}
+	made = -1
+}
+
+// undoSpawn takes back the last rows of a table after a panic in a callback. It was run
+// column by column on the members that called selects, and had made so many values.
+func (w *World) undoSpawn(s Stretch, called func(*Component) bool, made int) {
+	t := s.Chunk.Table
+	defer func() {
+		freeBuffersOf(t.Members, s)
+		w.dropTail(t, s.Len)
+	}()
+	var runs []valueRun
+	for _, c := range t.Ordered {
+		if n := min(made, s.Len); called(c) && n > 0 {
+			runs, made = append(runs, valueRun{Value{c, s.Values(c)}, n}), made-n
+		}
+	}
+	destroyRuns(runs)
 }
 
 func (w *World) spawnWithSlow(values []Value) (entity.Handle, error) {
-	w.tidy()
-	return w.spawnValues(w.TableOf(values), values, nil)
+	return w.spawnValues(w.NamedTable(values), values, nil)
 }
 
 // spawnValues calls finish, if any, before the observers. Reserving may move
@@ -62,7 +88,7 @@ func (w *World) spawnValues(t *Table, values []Value, finish func(*Chunk, int)) 
 	claims := few[:0]
 	for _, v := range values {
 		var err error
-		if claims, err = w.ClaimBuffers(claims, v, nil); err != nil {
+		if claims, err = w.ClaimBuffers(claims, v, nil, true); err != nil {
 			return 0, err
 		}
 	}
@@ -76,7 +102,7 @@ func (w *World) spawnValues(t *Table, values []Value, finish func(*Chunk, int)) 
 		finish(ch, row)
 	}
 	if t.special {
-		w.arrive(t.Members, ch, row, 1)
+		w.notifyAll(OnAdd, t.Ordered, Stretch{ch, row, 1})
 	}
 	return e, nil
 }
@@ -90,7 +116,7 @@ func (w *World) SpawnN(t *Table, n int, init func(ch *Chunk, start, end int)) er
 		}
 	}
 	cold := init == nil && !t.special && int64(n)*t.rowBytes >= stream.Worthwhile
-	if cold && w.SecondCore {
+	if cold && w.Workers.Size() > 1 {
 		defer t.prefault(n)()
 	}
 	for n > 0 {
@@ -98,13 +124,13 @@ func (w *World) SpawnN(t *Table, n int, init func(ch *Chunk, start, end int)) er
 		w.Index.TakeRun(ch.Handles[start:start+count], ch.slot(start))
 		ch.zeroRows(start, count, cold)
 		if t.special {
-			w.constructRows(ch, start, count)
+			w.constructRows(Stretch{ch, start, count})
 		}
 		if init != nil {
 			w.initRows(init, ch, start)
 		}
 		if t.special {
-			w.arrive(t.Members, ch, start, count)
+			w.notifyAll(OnAdd, t.Ordered, Stretch{ch, start, count})
 		}
 		n -= count
 	}
@@ -142,35 +168,9 @@ func (w *World) initRows(init func(ch *Chunk, start, end int), ch *Chunk, start 
 	w.Hold()
 	defer w.Release()
 	init(ch, start, ch.Len)
-}
-
-// CloneEntity makes an entity like e, as the last of its siblings and without
-// its children. It returns 0 if e is not alive.
-func (w *World) CloneEntity(e entity.Handle) (entity.Handle, error) {
-	src, from := w.Locate(e)
-	if src == nil {
-		return 0, nil
-	}
-	t := src.Table
-	if err := w.reserveOne(t); err != nil {
-		return 0, err
-	}
-	var few [16]Value
-	values := few[:0]
-	for _, c := range t.columns {
-		values = append(values, Value{c.Component, c.Value(src, from)})
-	}
-	return w.spawnValues(t, values, func(ch *Chunk, row int) {
-		if links := w.linksOf(ch.Handles[row]); links != nil {
-			parent := links.Parent
-			*links = Links{}
-			w.link(ch.Handles[row], parent)
+	for _, c := range w.withBuffers {
+		if c.Data(ch) != nil {
+			c.Settle(c.Value(ch, start), ch.Len-start)
 		}
-		for _, c := range t.Members {
-			if c.Kind == PerEntity {
-				c.Column(ch).copyOff(row, c.Column(src), from, 1)
-				w.each(c.Clone, c, c.Value(ch, row), 1)
-			}
-		}
-	})
+	}
 }

@@ -1,21 +1,30 @@
 package store
 
-import "sync/atomic"
+import "github.com/basalt/basalt/internal/pool"
 
 // Mask has a bit for each row of a chunk. Bits past its end are clear.
 type Mask [MaxRows / 64]uint64
 
+// Switches says which rows of a chunk have a component switched off.
+type Switches struct {
+	Mask
+	// Stamp is the Toggled clock when a row was last switched, or 0.
+	Stamp uint64
+}
+
 // IsOff reports whether a row is switched off.
-func (col *Column) IsOff(row int) bool { return col.Off != nil && col.Off[row>>6]>>(row&63)&1 != 0 }
+func (col *Column) IsOff(row int) bool {
+	return col.Off != nil && col.Off.Mask[row>>6]>>(row&63)&1 != 0
+}
 
 func (col *Column) setOff(row int, off bool) {
 	if off {
 		if col.Off == nil {
-			col.Off = new(Mask)
+			col.Off = new(Switches)
 		}
-		col.Off[row>>6] |= 1 << (row & 63)
+		col.Off.Mask[row>>6] |= 1 << (row & 63)
 	} else if col.Off != nil {
-		col.Off[row>>6] &^= 1 << (row & 63)
+		col.Off.Mask[row>>6] &^= 1 << (row & 63)
 	}
 }
 
@@ -28,6 +37,9 @@ func (col *Column) copyOff(to int, src *Column, from, n int) {
 // Switch turns n rows of a chunk that has the component off or on. It is a
 // write, not a structural change.
 func (c *Component) Switch(ch *Chunk, start, n int, off bool) {
+	if c.Writer > 0 {
+		c.World.Stage.Await(c.Writer - 1) // any of the earlier systems may match by the switch
+	}
 	c.Stamp(ch)
 	col := c.Column(ch)
 	if col.Off == nil {
@@ -35,25 +47,57 @@ func (c *Component) Switch(ch *Chunk, start, n int, off bool) {
 			return
 		}
 		c.markSwitched()
-		col.Off = new(Mask)
+		col.Off = new(Switches)
 	}
 	for end := start + n; start < end; {
 		count := min(end-start, 64-start&63)
 		rows := ^uint64(0) >> (64 - count) << (start & 63)
-		if off {
-			col.Off[start>>6] |= rows
-		} else {
-			col.Off[start>>6] &^= rows
+		if word := &col.Off.Mask[start>>6]; off && *word&rows != rows || !off && *word&rows != 0 {
+			if *word &^= rows; off {
+				*word |= rows
+			}
+			col.Off.Stamp = c.Toggled.own
 		}
 		start += count
 	}
 }
 
+// ToggledAt returns the Stamp of c's switches in any chunk.
+func (c *Component) ToggledAt(ch *Chunk) uint64 {
+	if c.Data(ch) == nil || c.Column(ch).Off == nil {
+		return 0
+	}
+	return c.Column(ch).Off.Stamp
+}
+
 // Switched reports whether any row of the component was ever switched off.
 func (c *Component) Switched() bool { return c.switched.Load() }
 
-// Switching reports whether any component is Switched.
-func (w *World) Switching() bool { return w.switching.Load() }
+// The bits of World.filters.
+const (
+	switching   = 1 << iota // some component is Switched
+	sharedStage             // Stage is set
+)
+
+// MayFilter reports whether a query must look at switches, or wait for them.
+func (w *World) MayFilter() bool { return w.filters.Load() != 0 }
+
+// ShareStage sets Stage, or with nil ends the stage.
+func (w *World) ShareStage(job *pool.Job) {
+	if w.Stage = job; job != nil {
+		w.filters.Or(sharedStage)
+	} else {
+		w.filters.And(^sharedStage)
+	}
+}
+
+// AwaitSwitches waits, in a shared stage, until the systems before the caller's can no
+// longer switch c. A later system waits in Switch.
+func (c *Component) AwaitSwitches() {
+	if w := c.World; c.Writer > 0 && !w.Stage.Done(c.Writer) && w.Workers.TaskIn(w.Stage) >= c.Writer {
+		w.Stage.Await(c.Writer)
+	}
+}
 
 func (c *Component) markSwitched() {
 	if c.switched.Load() {
@@ -62,28 +106,6 @@ func (c *Component) markSwitched() {
 	c.World.mu.Lock()
 	defer c.World.mu.Unlock()
 	c.switched.Store(true)
-	c.World.switching.Store(true)
+	c.World.filters.Or(switching)
 	c.reclassify()
 }
-
-// Watch is one query's cursor in the changes of a component: a chunk has
-// changed if its Stamp is at least the cursor.
-type Watch struct{ Cursor atomic.Uint64 }
-
-// Watch adds a cursor, to which every chunk has changed. Snapshots know cursors
-// by their place in Watches, so they last as long as the world.
-func (c *Component) Watch() *Watch {
-	c.World.mu.Lock()
-	defer c.World.mu.Unlock()
-	c.Watches = append(c.Watches, new(Watch))
-	if len(c.Watches) == 1 {
-		c.Clock = max(c.Clock, 1)
-		c.reclassify()
-	}
-	return c.Watches[len(c.Watches)-1]
-}
-
-// Tick starts a pass over the component's changes, and returns the stamp of the
-// writes that follow. The stamp before it is kept free for the pass's own
-// writes, which every other cursor sees and its own does not.
-func (c *Component) Tick() uint64 { return atomic.AddUint64(&c.Clock, 2) }

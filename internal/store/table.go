@@ -1,8 +1,8 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
-	"hash/maphash"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -25,14 +25,6 @@ type Value struct {
 	Data unsafe.Pointer
 }
 
-// Group is one value of a shared component.
-type Group struct {
-	Value
-	Live   Roster // the tables with this value that have rows
-	key    Key
-	tables int
-}
-
 // Table holds the entities with one set of components and shared values.
 type Table struct {
 	key     Key
@@ -40,15 +32,19 @@ type Table struct {
 	special bool
 	columns []column // the members that have blocks
 
-	Members []*Component
-	Groups  []*Group // of the shared members, in their order
-	Chunks  []*Chunk
+	// Members are in one order in every table of the process. Ordered has them in the
+	// order of their callbacks, which is the same in every process.
+	Members, Ordered []*Component
+	Groups           []*Group // of the shared members, in their order
+	Chunks           []*Chunk
 	// Rows is the length of a full chunk.
 	Rows int
 	// Rank is the table's place in iteration order, given when it gains its
-	// first row. An empty table has none, and so no state at all.
+	// first row. An empty table has rank 0, and nothing about it is saved.
 	Rank uint64
-	// Dropped means that the world has forgotten the table; see World.Revive.
+	// Linked means that Links is a member.
+	Linked bool
+	// Dropped means that the world has forgotten the table, which was empty.
 	Dropped bool
 
 	// spares are allocated chunks without rows. Only a table's sole chunk, spare
@@ -67,14 +63,10 @@ const (
 	minRows = 8
 	// blockBytes bounds a block, and so what growing a chunk copies.
 	blockBytes  = 1 << 20
-	minSweep    = 1024
 	recentShift = 58
 )
 
-var (
-	noChunk    Chunk
-	groupSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
-)
+var noChunk Chunk
 
 // Len returns the number of rows.
 func (t *Table) Len() int { return max(len(t.Chunks)-1, 0)*t.Rows + t.tail.Len }
@@ -82,26 +74,10 @@ func (t *Table) Len() int { return max(len(t.Chunks)-1, 0)*t.Rows + t.tail.Len }
 // Has reports whether c is a member.
 func (t *Table) Has(c *Component) bool {
 	if t.Rank != 0 {
-		return c.Kind <= Shared && c.Data(t.tail) != nil
+		return c.Kind.InTables() && c.Data(t.tail) != nil
 	}
 	return slices.Contains(t.Members, c)
 }
-
-// Group returns the table's value of a shared component, or nil.
-func (t *Table) Group(c *Component) *Group {
-	for _, g := range t.Groups {
-		if g.Of == c {
-			return g
-		}
-	}
-	return nil
-}
-
-// Is reports whether g is the group with the given key.
-func (g *Group) Is(key Key) bool { return g != nil && g.key == key }
-
-// FindGroup returns the group with the key, or nil.
-func (w *World) FindGroup(key Key) *Group { return w.groups[key] }
 
 func (t *Table) capacityFor(rows int) int {
 	if rows >= t.Rows {
@@ -116,15 +92,6 @@ func (v Value) Key() Key {
 		return v.groupKey()
 	}
 	return v.Of.key
-}
-
-// groupKey hashes the packed value, so that padding and kinds of NaN make no groups.
-func (v Value) groupKey() Key {
-	var small [64]byte
-	packed := le.AppendUint64(small[:0], v.Of.key.a)
-	packed = v.Of.Pack(packed, v.Data, 1)
-	v.Of.FoldNaNs(packed[8:])
-	return Key{maphash.Bytes(groupSeeds[0], packed), maphash.Bytes(groupSeeds[1], packed)}
 }
 
 func (w *World) findTable(key Key) *Table {
@@ -155,27 +122,20 @@ func (w *World) TableOf(values []Value) *Table {
 	}
 	detached := make([]Value, len(values))
 	for i, v := range values {
-		detached[i] = v.detach()
+		detached[i] = v.Detach()
 	}
 	return w.newTable(key, detached)
 }
 
-// detach returns what newTable needs of v, fit for a list on the heap. v.Data may
+// Detach returns what names a table in v, fit for a list on the heap. v.Data may
 // point into a stack, which can move, so the heap must never hold it.
-func (v Value) detach() Value {
+func (v Value) Detach() Value {
 	detached := Value{Of: v.Of}
 	if v.Of.Kind == Shared {
 		detached.Data = v.Of.Alloc(1)
 		v.Of.Copy(detached.Data, v.Data, 1)
 	}
 	return detached
-}
-
-// NamedTable is TableOf for a caller that may be inside a loop, beside others.
-func (w *World) NamedTable(values []Value) *Table {
-	w.naming.Lock()
-	defer w.naming.Unlock()
-	return w.TableOf(values)
 }
 
 // CheckValue panics unless v is of this world.
@@ -214,16 +174,13 @@ func (t *Table) values() []Value {
 	return values
 }
 
-// Revive returns the table that stands for a Dropped one.
-func (w *World) Revive(t *Table) *Table { return w.TableOf(t.values()) }
-
 // tableWith returns the table for t and a value whose component t lacks.
 func (w *World) tableWith(t *Table, v Value) *Table {
 	key := t.key.plus(v.Key())
 	if found := w.findTable(key); found != nil {
 		return found
 	}
-	return w.newTable(key, append(t.values(), v.detach()))
+	return w.newTable(key, append(t.values(), v.Detach()))
 }
 
 // tableWithout returns the table for t less its member c.
@@ -238,21 +195,42 @@ func (w *World) tableWithout(t *Table, c *Component) *Table {
 	return w.newTable(key, slices.DeleteFunc(t.values(), func(v Value) bool { return v.Of == c }))
 }
 
-// newTable reorders values.
-func (w *World) newTable(key Key, values []Value) *Table {
-	slices.SortFunc(values, func(a, b Value) int { return compareComponents(a.Of, b.Of) })
+// SortValues puts values in the order of a table's members. It panics if a component is
+// named twice.
+func SortValues(values []Value) {
+	slices.SortFunc(values, func(a, b Value) int { return cmp.Or(compareNames(a.Of, b.Of), cmp.Compare(a.Of.key.a, b.Of.key.a)) })
 	for i := 1; i < len(values); i++ {
 		if values[i].Of == values[i-1].Of {
 			panic(fmt.Sprintf("ecs: %v is named twice; name each component once", values[i].Of.Go))
 		}
 	}
+}
+
+func compareNames(a, b *Component) int {
+	return cmp.Or(cmp.Compare(a.HashedName, b.HashedName), cmp.Compare(a.Kind.Code, b.Kind.Code))
+}
+
+// orderCallbacks parts types of one Go name by their stored names, and then by when
+// they were registered.
+func (t *Table) orderCallbacks() {
+	compare := func(a, b *Component) int {
+		return cmp.Or(compareNames(a, b), cmp.Compare(a.Label(), b.Label()), cmp.Compare(a.Index, b.Index))
+	}
+	if t.Ordered = t.Members; !slices.IsSortedFunc(t.Members, compare) {
+		t.Ordered = slices.SortedFunc(slices.Values(t.Members), compare)
+	}
+}
+
+// newTable reorders values.
+func (w *World) newTable(key Key, values []Value) *Table {
+	SortValues(values)
 	t := &Table{key: key, tail: &noChunk, Members: make([]*Component, len(values)), Rows: MaxRows, rowBytes: 8}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for i, v := range values {
 		c := v.Of
 		t.Members[i] = c
-		t.special = t.special || c.special()
+		t.special, t.Linked = t.special || c.special(), t.Linked || c.Builtin()
 		if c.Kind == Shared {
 			t.Groups = append(t.Groups, w.joinGroup(v))
 		} else if c.hasColumn() {
@@ -263,6 +241,7 @@ func (w *World) newTable(key Key, values []Value) *Table {
 			}
 		}
 	}
+	t.orderCallbacks()
 	if w.tables == nil {
 		w.tables = map[Key]*Table{}
 	}
@@ -270,50 +249,17 @@ func (w *World) newTable(key Key, values []Value) *Table {
 	return t
 }
 
-func (w *World) joinGroup(v Value) *Group {
-	key := v.groupKey()
-	g := w.groups[key]
-	if g == nil {
-		g = &Group{Value: Value{v.Of, v.Of.Alloc(1)}, key: key}
-		copy(v.Of.Memory(g.Data, 1), v.Of.Memory(v.Data, 1))
-		if w.groups == nil {
-			w.groups = map[Key]*Group{}
-		}
-		w.groups[key] = g
-	}
-	g.tables++
-	return g
-}
-
-// tidy drops the empty tables of shared values now and then, since a stream of
-// values would pile them up. No operation may be under way.
-func (w *World) tidy() {
-	if len(w.groups) > 0 && len(w.tables) > max(w.sweepAt, minSweep) {
-		w.sweep(func(t *Table) bool { return len(t.Groups) > 0 && !t.reserved })
-	}
-}
-
-// sweep forgets the empty tables that drop selects.
-func (w *World) sweep(drop func(*Table) bool) {
-	for key, t := range w.tables {
-		if t.Rank != 0 || !drop(t) {
-			continue
-		}
-		w.releaseSpares(t, 0)
-		t.Dropped = true
-		delete(w.tables, key)
-		for _, g := range t.Groups {
-			if g.tables--; g.tables == 0 {
-				delete(w.groups, g.key)
-			}
-		}
-	}
-	clear(w.recent[:])
-	for _, c := range w.components {
-		c.Adding, c.Removing = Edge{}, Edge{}
-	}
-	w.sweepAt = 2 * len(w.tables)
-}
-
 // Special reports whether changing the table's rows may run callbacks.
 func (t *Table) Special() bool { return t.special }
+
+// counterpartTable returns w's table for one of another world.
+func (w *World) counterpartTable(t *Table) *Table {
+	if own := w.findTable(t.key); own != nil {
+		return own
+	}
+	values := t.values()
+	for i := range values {
+		values[i].Of = w.counterpart(values[i].Of)
+	}
+	return w.newTable(t.key, values)
+}

@@ -7,26 +7,32 @@
 // and addresses mean nothing outside this package.
 //
 // Every operation first reserves what it needs, which may fail, and then makes
-// its change, which cannot. Tables that use no optional feature take short
-// paths; the rest are "special".
+// its change, which cannot. Tables that use no optional feature are "plain" and
+// take short paths; the rest are "special". State that lies outside tables is reached
+// through the interface State.
 package store
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/basalt/basalt/arena"
 	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/owned"
-	"github.com/basalt/basalt/internal/schema"
+	"github.com/basalt/basalt/internal/pool"
+	"github.com/basalt/basalt/internal/race"
+	"github.com/basalt/basalt/internal/unwind"
 )
 
-// World is the storage of one world, or of one snapshot.
+// World is the storage of one world. Snapshot and Draft each keep one for their own ends.
 type World struct {
 	guard
+	registry
+	Timeline
 	Index entity.Index
+	Tree  Hierarchy
 	Arena *arena.Arena
+	Limit int64 // the arena's
 	Heap  owned.Heap
 
 	// Live lists the tables that have rows, in iteration order.
@@ -35,32 +41,20 @@ type World struct {
 	tables map[Key]*Table
 	recent [1 << (64 - recentShift)]*Table // by key, in front of the map
 	groups map[Key]*Group
-	naming sync.Mutex // see NamedTable
 	// sweepAt is the number of tables at which empty ones are next dropped.
 	sweepAt int
 
 	chunks     []*Chunk // by id
 	freeChunks []*Chunk
 
-	// mu guards registration, which is allowed inside loops.
-	mu          sync.Mutex
-	components  []*Component // by id
-	registry    map[Key]*Component
-	definitions map[*schema.Type]*Definition
-	// defined names the state of definitions, uniquely in the process, and
-	// mirrored is that of the world that they were last taken from.
-	defined, mirrored uint64
-	chunkValues       []*Component
-	queues            []*Component
-	links             *Component
-	switching         atomic.Bool
+	ticks      atomic.Uint64 // grows whenever a Clock may have
+	filters    atomic.Int32
+	searchDebt race.Counter // see searchWage
 
-	// Steps counts the updates that have ended.
-	Steps uint64
-	// Expiry is when an event delivered now will be dropped.
-	Expiry Moment
-	// SecondCore lets an operation use a second goroutine until it returns.
-	SecondCore bool
+	// Workers is nil in a snapshot or draft. Stage is the job that is running a stage's
+	// systems on several of them, or nil.
+	Workers *pool.Pool
+	Stage   *pool.Job
 	// Access, in debug builds, vets each access while a system runs.
 	Access func(c *Component, write bool)
 
@@ -72,12 +66,23 @@ type scratch struct {
 	plan    []transfer
 	blocks  []spareBlock
 	handles []entity.Handle
+	runs    []valueRun
 }
 
-// New returns an empty world that allocates from a.
-func New(a *arena.Arena) *World {
-	w := &World{Arena: a, Index: entity.NewIndex(), Expiry: EndOf(0)}
-	w.Heap.Arena = a
+// New returns an empty world that allocates from a, which has that limit or 0.
+// rowLoopFile is the source file of the iterators that call HoldRows.
+func New(a *arena.Arena, limit int64, workers *pool.Pool, rowLoopFile string) *World {
+	w := newWorld(a)
+	if w.Workers, w.rowLoopFile, w.Limit = workers, rowLoopFile, limit; limit > 0 {
+		w.Heap.Turns = workers
+	}
+	return w
+}
+
+func newWorld(a *arena.Arena) *World {
+	w := &World{Arena: a, Index: entity.NewIndex()}
+	w.Heap.Arena, w.Tree.world = a, w
+	w.SetSteps(0)
 	return w
 }
 
@@ -91,7 +96,7 @@ func (w *World) Locate(e entity.Handle) (*Chunk, int) {
 
 // Reset despawns every entity and drops all events and owned buffers.
 func (w *World) Reset() {
-	w.Steps, w.Expiry = 0, EndOf(0)
+	w.Timeline.copyFrom(&Timeline{})
 	for _, t := range w.tables {
 		t.reserved = false
 	}
@@ -100,27 +105,9 @@ func (w *World) Reset() {
 			w.DespawnTable(e.Table)
 		}
 	}
-	w.dropAllEvents()
+	stateful := w.Stateful
+	unwind.Each(len(stateful), func(i int) { stateful[i].State.Reset() })
 	w.Heap.Clear()
-}
-
-// Shrink gives back all memory that live entities do not need.
-func (w *World) Shrink() {
-	for _, t := range w.tables {
-		t.reserved = false
-		w.releaseSpares(t, 0)
-		if len(t.Chunks) == 1 && t.capacityFor(t.tail.Len) < t.tail.capacity() {
-			_ = w.resize(t.tail, t.capacityFor(t.tail.Len)) // the larger chunk serves if memory is short
-		}
-	}
-	w.sweep(func(*Table) bool { return true })
-	w.Index.Compact()
-	w.shrinkRecords()
-	if w.Heap.Len() == 0 {
-		w.Heap.Clear()
-	}
-	w.scratch = scratch{}
-	w.Arena.Trim()
 }
 
 // Close destroys every value, without observers, and closes the arena.
@@ -129,7 +116,9 @@ func (w *World) Close() (err error) {
 		w.holds.Add(closed)
 		w.Index = entity.Index{}
 		for _, c := range w.components {
-			c.Columns, c.Items = nil, Items{}
+			if c.Columns = nil; c.State != nil {
+				c.State.Clear()
+			}
 			c.refreshViews()
 		}
 		for _, ch := range w.chunks {
@@ -138,19 +127,10 @@ func (w *World) Close() (err error) {
 		w.Live, w.tables, w.chunks, w.freeChunks = Roster{}, nil, nil, nil
 		err = w.Arena.Close()
 	}()
+	stateful := w.Stateful
+	defer unwind.Each(len(stateful), func(i int) { stateful[i].State.Close() })
 	w.destroyAll()
 	return nil
-}
-
-// Discard gives the memory of a world that shares its arena back to it. The
-// world must not be used again.
-func (w *World) Discard() {
-	defer func() {
-		w.releaseTables()
-		w.Heap.Clear()
-		w.setRecords(nil)
-	}()
-	w.destroyAll()
 }
 
 // Census counts the tables and chunks that have rows.

@@ -1,81 +1,52 @@
 package wire
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/basalt/basalt/internal/digest"
 	"github.com/basalt/basalt/internal/store"
 )
-
-// name is what a type is known by in a message.
-type name struct {
-	label string
-	kind  store.Kind
-}
-
-func nameOf(c *store.Component) name { return name{c.Label(), c.Kind} }
-
-func (n name) compare(o name) int {
-	return cmp.Or(cmp.Compare(n.label, o.label), cmp.Compare(n.kind, o.kind))
-}
-
-func compareNames(a, b *store.Component) int { return nameOf(a).compare(nameOf(b)) }
-
-func byName(w *store.World) map[name][]*store.Component {
-	named := map[name][]*store.Component{}
-	for _, c := range w.Components() {
-		named[nameOf(c)] = append(named[nameOf(c)], c)
-	}
-	return named
-}
-
-func ambiguous(n name) {
-	fail("two types are both the %v %q; give each a Name of its own with Define", n.kind, n.label)
-}
 
 // outType is a type that a message being written uses.
 type outType struct {
 	*store.Component
+	name  name
 	model *model
 	index int
 	base  *store.Component // its counterpart in a delta's base, or nil
 
-	// cursors and thresholds are the canonical form of the change state, in which a
-	// stamp is the number of thresholds that it reaches.
-	cursors    []int
-	thresholds []uint64
+	written, toggled ranking
 }
 
-// hasValues reports whether a resource, event queue or chunk value differs from
-// one that was never registered.
-func hasValues(c *store.Component) bool {
-	switch c.Kind {
-	case store.Resource:
-		return c.Init != nil || !digest.IsZero(c, c.Items.Data)
-	case store.PerChunk:
-		for t := range c.World.Live.All {
-			if slices.ContainsFunc(t.Chunks, func(ch *store.Chunk) bool { return hasChunkValue(c, ch) }) {
-				return true
-			}
+// inUse reports whether a type that is in no table has anything for the message.
+func (e *encoder) inUse(c *store.Component) bool {
+	if c.State != nil {
+		_, ofEntities := c.State.(store.EntityState)
+		return (e.form != export || ofEntities) && c.State.InUse()
+	}
+	for t := range c.World.Live.All {
+		if c.Kind != store.PerChunk || e.form == export {
+			break
+		}
+		if slices.ContainsFunc(t.Chunks, func(ch *store.Chunk) bool { return hasChunkValue(c, ch) }) {
+			return true
 		}
 	}
-	return c.Items.Len > 0
+	return false
 }
 
 func hasChunkValue(c *store.Component, ch *store.Chunk) bool {
-	return c.Data(ch) != nil && !digest.IsZero(c, c.Data(ch))
+	return c.Data(ch) != nil && !c.IsZero(c.Data(ch))
 }
 
 // catalog lists the types that the message uses, by name.
 func (e *encoder) catalog(tables []selection) {
 	e.byComponent = map[*store.Component]*outType{}
+	names := directoryOf(e.world)
 	use := func(c *store.Component) {
 		if e.byComponent[c] == nil {
-			e.byComponent[c] = &outType{Component: c, model: modelOf(c.Type)}
+			e.byComponent[c] = &outType{Component: c, name: names.storedName(c), model: modelOf(c.Type)}
 			e.types = append(e.types, e.byComponent[c])
 		}
 	}
@@ -85,16 +56,16 @@ func (e *encoder) catalog(tables []selection) {
 		}
 	}
 	for _, c := range e.world.Components() {
-		if e.form != export && hasValues(c) {
+		if e.inUse(c) {
 			use(c)
 		}
 	}
-	slices.SortFunc(e.types, func(a, b *outType) int { return compareNames(a.Component, b.Component) })
+	slices.SortFunc(e.types, func(a, b *outType) int { return a.name.compare(b.name) })
 	for i, t := range e.types {
-		if t.index = i; i > 0 && compareNames(e.types[i-1].Component, t.Component) == 0 {
-			ambiguous(nameOf(t.Component))
+		if t.index = i; i > 0 && e.types[i-1].name == t.name {
+			ambiguous(t.Component)
 		}
-		if !t.Flat && (t.Encode == nil || t.Decode == nil) {
+		if !t.PointerFree && (t.Encode == nil || t.Decode == nil) {
 			fail("the %v %v holds pointers, so saving it needs Encode and Decode functions: give it them with Define", t.Kind, t.Go)
 		}
 		if t.Kind == store.PerChunk {
@@ -106,56 +77,14 @@ func (e *encoder) catalog(tables []selection) {
 	}
 }
 
-// rankCursors reduces the cursors to which chunks each sees, since clocks depend on
-// timing. One that sees every chunk is 0, like that of a new query, and is left out
-// if only such follow.
-func (t *outType) rankCursors() {
-	if len(t.Watches) == 0 {
-		return
-	}
-	var stamps []uint64
-	for table := range t.World.Live.All {
-		for i := 0; table.Has(t.Component) && i < len(table.Chunks); i++ {
-			stamps = append(stamps, t.Column(table.Chunks[i]).Stamp)
-		}
-	}
-	slices.Sort(stamps)
-	stamps = append(stamps, math.MaxUint64)
-	oldestSeen := make([]uint64, len(t.Watches))
-	for i, watch := range t.Watches {
-		if unseen, _ := slices.BinarySearch(stamps, watch.Cursor.Load()); unseen > 0 {
-			oldestSeen[i] = stamps[unseen]
-			t.thresholds = append(t.thresholds, stamps[unseen])
-		}
-	}
-	slices.Sort(t.thresholds)
-	t.thresholds = slices.Compact(t.thresholds)
-	for _, stamp := range oldestSeen {
-		t.cursors = append(t.cursors, t.rank(stamp))
-	}
-	for len(t.cursors) > 0 && t.cursors[len(t.cursors)-1] == 0 {
-		t.cursors = t.cursors[:len(t.cursors)-1]
-	}
-}
-
-func (t *outType) rank(stamp uint64) int {
-	i, found := slices.BinarySearch(t.thresholds, stamp)
-	if found {
-		i++
-	}
-	return i
-}
-
 func (e *encoder) writeCatalog() {
 	e.count(len(e.types))
 	for _, t := range e.types {
-		e.sized([]byte(t.Label()))
-		e.count(int(t.Kind))
+		e.sized([]byte(t.name.label))
+		e.count(t.name.kind)
 		t.model.shape.write(e.output, 0)
-		e.count(len(t.cursors))
-		for _, cursor := range t.cursors {
-			e.count(cursor)
-		}
+		e.cursors(t.written.cursors)
+		e.cursors(t.toggled.cursors)
 	}
 }
 
@@ -165,47 +94,48 @@ type inType struct {
 	draft            *store.Component
 	model            *model
 	saved            *shape
-	cursors          []int
+	written, toggled []cursor
 
 	// converted means that the saved shape is not the model's. Then there is a
 	// migration, or else fields go by name, and added says whether any is new.
 	converted, added bool
 	migration        *store.Migration
+	dropped          []string // the paths of the saved fields that are gone
 }
 
-// registrars names the call that registers each kind.
-var registrars = [...]string{"ComponentOf or ManagedOf", "SharedOf", "ChunkValueOf", "ResourceOf", "EventsOf"}
-
 func (d *decoder) readCatalog() {
-	d.world.LinksComponent()
-	named := byName(d.world)
+	d.world.Tree.Component()
+	names, taken := directoryOf(d.world), map[*store.Component]bool{}
 	var previous name
 	var unknown []string
 	for i := range d.count("the number of types", 0, maxSize) {
 		n := name{label: string(d.sized("a name's length"))}
-		n.kind = store.Kind(d.count("a type's kind", 0, int(store.Event)))
-		switch {
-		case i > 0 && n.compare(previous) <= 0:
+		kind := d.kind()
+		if n.kind = kind.Code; i > 0 && n.compare(previous) <= 0 {
 			corrupt("the types are out of order")
-		case d.form == export && n.kind > store.Shared:
-			corrupt("an export holds a %v", n.kind)
-		case len(named[n]) > 1:
-			ambiguous(n)
 		}
 		previous = n
 		t := &inType{saved: readShape(d.input, 0)}
-		cursors := d.count("a number of cursors", 0, maxSize)
-		for range cursors {
-			t.cursors = append(t.cursors, d.count("a cursor", 0, cursors))
+		if d.version == 1 {
+			t.written = d.cursorsOfVersion1()
+		} else {
+			t.written, t.toggled = d.cursors(), d.cursors()
 		}
-		if len(named[n]) == 0 {
+		c := names.find(n, t.saved)
+		if c == nil {
 			if len(unknown) < maxUnknown {
-				unknown = append(unknown, fmt.Sprintf("the %v %q (call %s)", n.kind, n.label, registrars[n.kind]))
+				unknown = append(unknown, fmt.Sprintf("the %v %q (call %s)", kind, n.label, kind.Registrar))
 			}
 			continue
 		}
-		c := named[n][0]
-		t.Component, t.draft, t.model = c, d.draft.Register(c.Type, c.Kind), modelOf(c.Type)
+		if taken[c] {
+			fail("the data has two types that are both this world's %v %q; give each a Name of its own with Define", kind, c.Label())
+		}
+		if _, ofEntities := c.State.(store.EntityState); d.form == export && !kind.InTables() && !ofEntities {
+			corrupt("an export holds a %v", kind)
+		}
+		taken[c] = true
+		t.Component, t.draft, t.model = c, d.draft.Register(c.Type, kind), modelOf(c.Type)
 		d.reconcile(t)
 		d.types = append(d.types, t)
 	}
@@ -215,13 +145,18 @@ func (d *decoder) readCatalog() {
 	}
 }
 
+func (d *decoder) kind() *store.Kind {
+	most := maxSize
+	if d.version == 1 {
+		most = lastKindOfVersion1
+	}
+	code := d.count("a type's kind", 0, most)
+	i := slices.IndexFunc(d.kinds, func(k *store.Kind) bool { return k.Code == code })
+	if i < 0 {
+		fail("the data holds a kind of state, number %d, that this release does not know; upgrade Basalt", code)
+	}
+	return d.kinds[i]
+}
+
 // maxUnknown is the most types that one error lists.
 const maxUnknown = 32
-
-// installCursors gives the draft the saved cursors that the world has queries for.
-func (t *inType) installCursors() {
-	for _, cursor := range t.cursors[:min(len(t.cursors), len(t.Watches))] {
-		t.draft.Watch().Cursor.Store(uint64(cursor))
-		t.draft.Clock = uint64(len(t.cursors))
-	}
-}

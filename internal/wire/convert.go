@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"unsafe"
-
-	"github.com/basalt/basalt/internal/schema"
-	"github.com/basalt/basalt/internal/store"
 )
 
 // This file loads values whose type has changed since they were saved.
@@ -14,7 +11,7 @@ import (
 // reconcile decides how the saved values of t become this program's.
 func (d *decoder) reconcile(t *inType) {
 	if t.saved.equal(t.model.shape) {
-		if !t.Flat && (t.Decode == nil || t.Encode == nil && d.form == delta) {
+		if !t.PointerFree && (t.Decode == nil || t.Encode == nil && d.form == delta) {
 			fail("the %v %v holds pointers, so loading it needs Encode and Decode functions: give it them with Define", t.Kind, t.Go)
 		}
 		return
@@ -32,13 +29,16 @@ func (d *decoder) reconcile(t *inType) {
 			return
 		}
 	}
-	t.match(t.saved, t.model.shape, t.Go.String())
+	t.match(t.saved, t.model.shape, "")
+	for _, path := range t.dropped {
+		d.dropped = append(d.dropped, t.Label()+path)
+	}
 }
 
 // match pairs the fields of two shapes by name.
 func (t *inType) match(saved, own *shape, path string) {
 	if saved.code != own.code || saved.length != own.length {
-		fail("%s was saved as %v and is now %v; add a Migration to the type's Definition", path, saved, own)
+		fail("%v%s was saved as %v and is now %v; add a Migration to the type's Definition", t.Go, path, saved, own)
 	}
 	if saved.elem != nil {
 		t.match(saved.elem, own.elem, path+"[]")
@@ -52,13 +52,24 @@ func (t *inType) match(saved, own *shape, path string) {
 		saved.fields[j].into = &own.fields[i]
 		t.match(saved.fields[j].shape, f.shape, fmt.Sprintf("%s.%s", path, f.name))
 	}
+	for _, f := range saved.fields {
+		if f.into == nil {
+			t.dropped = append(t.dropped, path+"."+f.name)
+		}
+	}
 }
 
 // convert reads one flat value field by field, over what Init makes.
 func (d *decoder) convert(t *inType, p unsafe.Pointer) {
 	clear(t.Memory(p, 1))
-	if t.added && t.Init != nil && t.Kind != store.Shared && t.Kind != store.PerChunk {
+	if t.added && t.Init != nil && t.Kind.Lifecycle {
 		d.construct(t, p, t.Init)
+		d.note(t, p)
+		defer func() {
+			if t.Destroy != nil {
+				t.Copy(d.made[len(d.made)-1].Data, p, 1)
+			}
+		}()
 	}
 	d.refs = d.refs[:0]
 	for _, f := range t.Refs {
@@ -124,11 +135,13 @@ func (d *decoder) migrate(t *inType, p unsafe.Pointer) {
 		}
 	}()
 	d.withLists(from, old, &d.world.Heap)
-	d.construct(t, p, func(v unsafe.Pointer) {
-		if err := t.migration.Convert(v, old); err != nil {
-			fail("migrating a %v: %w", t.Go, err)
-		}
-	})
+	d.world.Call(func(old unsafe.Pointer) {
+		d.construct(t, p, func(v unsafe.Pointer) {
+			if err := t.migration.Convert(v, old); err != nil {
+				fail("migrating a %v: %w", t.Go, err)
+			}
+		})
+	}, t.Definition, from.Type, old, false)
 	d.note(t, p)
 }
 
@@ -142,18 +155,10 @@ func (d *decoder) construct(t *inType, p unsafe.Pointer, callback func(unsafe.Po
 	v := t.Alloc(1) // off the arena, where a new list counts as not yet stored
 	defer func() {
 		for _, f := range t.Refs {
-			d.release(*f.In(v))
+			d.world.Heap.FreeUnowned(*f.In(v))
 		}
 	}()
-	callback(v)
+	d.world.Call(callback, t.Definition, t.Type, v, true)
 	t.Copy(p, v, 1)
 	d.copyLists(t.model, p)
-}
-
-// release frees a list of the real world unless a value holds it, in which case
-// Claim makes a copy to free.
-func (d *decoder) release(ref schema.Ref) {
-	if claimed, err := d.world.Heap.Claim(ref); err == nil {
-		d.world.Heap.Free(claimed)
-	}
 }

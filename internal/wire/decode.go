@@ -2,23 +2,26 @@ package wire
 
 import (
 	"io"
-	"math"
-	"slices"
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/owned"
 	"github.com/basalt/basalt/internal/schema"
 	"github.com/basalt/basalt/internal/store"
+	"github.com/basalt/basalt/internal/unwind"
 )
 
 // decoder reads one message into a draft.
 type decoder struct {
 	*input
-	form         form
-	world, draft *store.World
-	types        []*inType
-	rows         int // promised by the tables so far
+	form    form
+	world   *store.World
+	draft   store.Draft
+	kinds   []*store.Kind
+	dropped []string // the saved fields that are gone
+	charged int64    // see charge
+	types   []*inType
+	rows    int // promised by the tables so far
 	// unpredicted is how many of a base's rows a delta has yet to use.
 	unpredicted int
 
@@ -36,32 +39,42 @@ type decoder struct {
 	packed, items, other []byte
 }
 
-func newDecoder(w *store.World, f form) *decoder {
-	d := &decoder{form: f, world: w, draft: store.New(w.Arena)}
+// Reader reads messages into a world.
+type Reader struct {
+	World *store.World
+	// Kinds are all that this release has.
+	Kinds []*store.Kind
+	// Dropped is set by a successful read to the saved fields that the types no longer have.
+	Dropped *[]string
+}
+
+func (r Reader) decoder(f form) *decoder {
+	d := &decoder{form: f, world: r.World, draft: store.NewDraft(r.World), kinds: r.Kinds}
 	if d.heap = &d.draft.Heap; f == export {
-		d.heap = &w.Heap
+		d.heap = &r.World.Heap
 	}
 	return d
 }
 
-// Load replaces w's state with a checkpoint's, or returns an error and leaves it.
+// Load replaces the world's state with a checkpoint's, or returns an error and leaves it.
 // committed is called once nothing can fail.
-func Load(w *store.World, src io.Reader, committed func()) error {
-	return newDecoder(w, checkpoint).replace(src, committed)
+func (r Reader) Load(src io.Reader, committed func()) error {
+	return r.replace(checkpoint, src, committed)
 }
 
 // ApplyDelta is Load for a delta.
-func ApplyDelta(w *store.World, src io.Reader, committed func()) error {
-	return newDecoder(w, delta).replace(src, committed)
+func (r Reader) ApplyDelta(src io.Reader, committed func()) error {
+	return r.replace(delta, src, committed)
 }
 
-func (d *decoder) replace(src io.Reader, committed func()) error {
+func (r Reader) replace(f form, src io.Reader, committed func()) error {
+	d := r.decoder(f)
 	defer d.undo()
 	if err := try(func() { d.message(src) }); err != nil {
 		return err
 	}
-	d.done = true
-	d.world.Adopt(d.draft, committed)
+	d.done, *r.Dropped = true, d.dropped
+	d.draft.Replace(d.world, committed)
 	return nil
 }
 
@@ -69,13 +82,22 @@ func (d *decoder) undo() {
 	if d.done {
 		return
 	}
-	d.draft.Discard()
-	for _, ref := range d.lists {
-		d.heap.Free(ref)
+	defer func() {
+		d.draft.Discard()
+		for _, ref := range d.lists {
+			d.heap.Free(ref)
+		}
+	}()
+	holder := d.draft.World // of the values' lists
+	if d.form == export {
+		holder = d.world
 	}
-	for _, v := range d.made {
-		d.world.DestroyValues(v.Of, v.Data, 1)
-	}
+	d.world.Hold()
+	defer d.world.Release()
+	unwind.Each(len(d.made), func(i int) {
+		c := d.made[i].Of
+		holder.Call(c.Destroy, c.Definition, c.Type, d.made[i].Data, false)
+	})
 }
 
 func (d *decoder) message(src io.Reader) {
@@ -91,13 +113,25 @@ func (d *decoder) message(src io.Reader) {
 	if d.form != export {
 		d.index()
 		d.auditLinks()
-		d.globals()
+		for _, t := range d.types {
+			t.installCursors()
+		}
+	}
+	switch {
+	case d.version == 1 && d.form != export:
+		d.globalsOfVersion1()
+	case d.version == 1:
+	case d.form != export:
+		d.timeline()
+		fallthrough
+	default:
+		d.sections()
 	}
 	d.end()
 }
 
 func (d *decoder) auditLinks() {
-	if err := d.draft.AuditLinks(); err != nil {
+	if err := d.draft.Tree.Audit(); err != nil {
 		corrupt("%w", err)
 	}
 }
@@ -115,6 +149,7 @@ func (d *decoder) members() (table *store.Table, columns []*inType, most int) {
 		case store.PerEntity:
 			columns, most = append(columns, t), min(most, batch(t.saved.width))
 		case store.Shared:
+			d.charge(t, 2) // the group keeps a copy
 			v.Data = t.Alloc(1)
 			d.values(t, v.Data, 1)
 			mayRepeat = mayRepeat || t.converted // distinct values may have become equal
@@ -136,6 +171,11 @@ func (d *decoder) table() {
 	check(d.draft.Afford(table, left))
 	for left > 0 {
 		n := d.count("a piece's number of rows", 1, min(left, most))
+		for _, t := range columns {
+			if !t.PointerFree {
+				d.charge(t, n)
+			}
+		}
 		var err error
 		d.piece, err = d.draft.Extend(d.piece[:0], table, n, left)
 		check(err)
@@ -149,7 +189,7 @@ func (d *decoder) table() {
 		for _, t := range columns {
 			d.column(t)
 			d.switches(t)
-			d.stamp(t, chunk != nil)
+			d.stamps(t, chunk != nil)
 		}
 		d.valuesOfChunk(chunk)
 	}
@@ -207,21 +247,6 @@ func (d *decoder) switches(t *inType) {
 
 var allOn [store.MaxRows / 8]byte
 
-// stamp marks rows that are not one whole chunk as changed to every cursor.
-func (d *decoder) stamp(t *inType, whole bool) {
-	if len(t.cursors) == 0 {
-		return
-	}
-	stamp := d.count("a change stamp", 0, len(t.cursors))
-	if !whole {
-		stamp = len(t.cursors)
-	}
-	// Without a watch the clock stands at 0, and no stamp may be ahead of it.
-	for i := 0; i < len(d.piece) && len(t.Watches) > 0; i++ {
-		t.draft.Column(d.piece[i].Chunk).Stamp = uint64(stamp)
-	}
-}
-
 // valuesOfChunk drops the values if there is no chunk for them.
 func (d *decoder) valuesOfChunk(chunk *store.Chunk) {
 	for last := 0; ; {
@@ -233,6 +258,7 @@ func (d *decoder) valuesOfChunk(chunk *store.Chunk) {
 		if i <= last || t.Kind != store.PerChunk {
 			corrupt("the %v %v is out of place among a chunk's values", t.Kind, t.Go)
 		}
+		d.charge(t, 1)
 		var p unsafe.Pointer
 		if last = i; chunk != nil {
 			p = t.draft.ChunkValue(chunk)
@@ -240,76 +266,5 @@ func (d *decoder) valuesOfChunk(chunk *store.Chunk) {
 			p = t.Alloc(1)
 		}
 		d.values(t, p, 1)
-	}
-}
-
-func (d *decoder) index() {
-	fresh := entity.Handle(d.word())
-	room := entity.Max - d.rows
-	var kept freeList
-	if d.form == delta {
-		kept = freeListOf(&d.world.Index)
-		kept.keep(d.count("the number of free ids kept", 0, min(room, kept.left)))
-	}
-	free := readIDs[entity.Handle](d, "the number of free ids", room-kept.left)
-	for free = slices.Grow(free, kept.left); kept.left > 0; {
-		free = append(free, kept.next())
-	}
-	retired := readIDs[uint32](d, "the number of retired ids", room-len(free))
-	check(d.draft.ReserveIndex(1 + d.rows + len(free) + len(retired)))
-	if err := d.draft.BuildIndex(fresh, free, retired); err != nil {
-		corrupt("%w", err)
-	}
-}
-
-func readIDs[T entity.Handle | uint32](d *decoder, what string, most int) (ids []T) {
-	n := d.count(what, 0, most)
-	check(d.draft.Arena.Check(8 * int64(n)))
-	for range n {
-		id := d.word()
-		if ids = append(ids, T(id)); uint64(T(id)) != id {
-			corrupt("the index %d is out of range", id)
-		}
-	}
-	return ids
-}
-
-func (d *decoder) moment() store.Moment {
-	step, stage := d.number(), d.number()
-	if stage > math.MaxUint32 {
-		corrupt("a stage's number is %d", stage)
-	}
-	return store.Moment{Step: step, Stage: int32(stage)}
-}
-
-func (d *decoder) globals() {
-	d.draft.Steps = d.number()
-	d.draft.Expiry = d.moment()
-	for _, t := range d.types {
-		switch t.installCursors(); {
-		case t.Kind == store.Resource && d.form == delta && t.Flat:
-			d.changes(t, t.draft.Items.Data, t.Items.Data, 1)
-		case t.Kind == store.Resource:
-			d.values(t, t.draft.Items.Data, 1)
-		case t.Kind == store.Event:
-			d.events(t)
-		}
-	}
-}
-
-func (d *decoder) events(t *inType) {
-	queue := &t.draft.Items
-	for range d.count("a number of event batches", 1, maxSize) {
-		b := store.EventBatch{Expiry: d.moment(), Count: d.count("a number of events", 1, maxSize-queue.Len)}
-		queue.Batches = append(queue.Batches, b)
-		for left := b.Count; left > 0; {
-			first, n := queue.Len, min(left, batch(max(t.Size, t.saved.width)))
-			if t.saved.width == 0 && t.saved.code != codeEncoded {
-				d.skip(n)
-			}
-			t.draft.SetItems(first + n)
-			d.values(t, t.At(queue.Data, first), n)
-			left -= n
-		}
 	}
 }

@@ -22,22 +22,16 @@ func WriteDelta(dst io.Writer, base, target *store.World) error {
 }
 
 // fingerprint covers all that a delta takes from its base.
-func fingerprint(w *store.World) [3]uint64 {
-	return [...]uint64{digest.World(w), uint64(w.Index.Fresh), freeIDs(w)}
-}
-
-// freeIDs hashes the free list.
-func freeIDs(w *store.World) (ids uint64) {
-	const prime = 0x100000001b3
-	for free := freeListOf(&w.Index); free.left > 0; {
-		ids = (ids ^ uint64(free.next())) * prime
-		ids ^= ids >> 32
+func fingerprint(w *store.World, version byte) [3]uint64 {
+	checksum := digest.World
+	if version == 1 {
+		checksum = digest.WorldVersion1
 	}
-	return ids
+	return [...]uint64{checksum(w), uint64(w.Index.Fresh), freeIDs(w)}
 }
 
 func (d *decoder) checkBase() {
-	if [...]uint64{d.word(), d.word(), d.word()} != fingerprint(d.world) {
+	if [...]uint64{d.word(), d.word(), d.word()} != fingerprint(d.world, d.version) {
 		d.discard() // so that the sender can follow it with a checkpoint
 		check(ErrWrongBase)
 	}
@@ -45,22 +39,13 @@ func (d *decoder) checkBase() {
 }
 
 func (e *encoder) findBaseTypes() {
-	named := byName(e.base)
+	names := directoryOf(e.base)
 	for _, t := range e.types {
-		for _, c := range named[nameOf(t.Component)] {
-			if c.Type != t.Type || !c.Flat && c.Encode == nil {
-				fail("the two snapshots define the %v %q differently, or two types have that name", t.Kind, t.Label())
-			}
-			t.base = c
+		t.base = names.find(t.name, t.model.shape)
+		if c := t.base; c != nil && (c.Type != t.Type || !c.PointerFree && c.Encode == nil) {
+			fail("the two snapshots define the %v %q differently, or two types have that name", t.Kind, t.Label())
 		}
 	}
-}
-
-func (t *outType) baseResource() unsafe.Pointer {
-	if t.base == nil {
-		return t.Alloc(1)
-	}
-	return t.base.Items.Data
 }
 
 // span is the rows of a piece from row on, and where they are in the base. Its
@@ -142,8 +127,8 @@ func zeroed(buffer []byte, n int) []byte {
 
 // changes writes how the n values at p differ from those at old.
 func (e *encoder) changes(t *outType, p, old unsafe.Pointer, n int) {
-	if t.model.plain() {
-		e.patch(t.model.view(&e.before, old, n), t.model.view(&e.packed, p, n))
+	if t.model.packsWhole() {
+		e.patch(t.model.view(&e.before, old, n), t.model.view(&e.packed, p, n), t.Type)
 		return
 	}
 	done := 0
@@ -158,7 +143,7 @@ func (e *encoder) changes(t *outType, p, old unsafe.Pointer, n int) {
 }
 
 func (e *encoder) same(t *outType, p, old unsafe.Pointer) bool {
-	if !t.Flat {
+	if !t.PointerFree {
 		e.before = append(e.before[:0], encode(t.base, old)...) // Encode may reuse its result
 		return bytes.Equal(e.before, encode(t.Component, p))
 	}
@@ -174,11 +159,11 @@ func (e *encoder) same(t *outType, p, old unsafe.Pointer) bool {
 // changes makes the n values at p from those at old and the input.
 func (d *decoder) changes(t *inType, p, old unsafe.Pointer, n int) {
 	switch {
-	case t.Dense:
+	case t.Gapless:
 		t.Copy(p, old, n)
 		d.patch(t.Memory(p, n))
 		t.model.checkBools(t.Memory(p, n))
-	case t.model.plain():
+	case t.model.packsWhole():
 		d.packed = t.Pack(d.packed[:0], old, n)
 		d.patch(d.packed)
 		t.model.unpack(t.Memory(p, n), d.packed)
@@ -206,21 +191,10 @@ func (d *decoder) replacements(t *inType, p, old unsafe.Pointer, n int) {
 
 // duplicate makes the value that loading a saved old would.
 func (d *decoder) duplicate(t *inType, p, old unsafe.Pointer) {
-	if !t.Flat {
+	if !t.PointerFree {
 		d.decode(t, p, encode(t.Component, old))
 		return
 	}
 	t.Copy(p, old, 1)
 	d.copyLists(t.model, p)
-}
-
-func commonTail(a, b freeList) (n int) {
-	a.keep(b.left)
-	b.keep(a.left)
-	for a.left > 0 {
-		if n++; a.next() != b.next() {
-			n = 0
-		}
-	}
-	return n
 }

@@ -2,10 +2,9 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
-	"math"
-	"reflect"
 	"slices"
 	"unsafe"
 
@@ -14,16 +13,10 @@ import (
 	"github.com/basalt/basalt/internal/store"
 )
 
-// Difference is where two worlds part.
-type Difference struct {
-	Entity                  entity.Handle
-	Component, Path, Detail string
-}
-
 // differ compares values in the form that the checksum takes of them.
 type differ struct {
 	a, b   *store.World
-	others []pair // chunk values, resources and events, by name
+	others []pair // the types outside tables, by name
 	x, y   []byte
 }
 
@@ -71,11 +64,11 @@ func chunksOf(w *store.World) (chunks []*store.Chunk) {
 }
 
 func outsideTables(w *store.World) []*store.Component {
-	return slices.DeleteFunc(slices.Clone(w.Components()), func(c *store.Component) bool { return c.Kind <= store.Shared })
+	return slices.DeleteFunc(slices.Clone(w.Components()), func(c *store.Component) bool { return c.Kind.InTables() })
 }
 
 // Diff returns the first difference, or nil.
-func Diff(a, b *store.World) *Difference {
+func Diff(a, b *store.World) *store.Difference {
 	d := differ{a: a, b: b, others: pairUp(outsideTables(a), outsideTables(b))}
 	left, right := chunksOf(a), chunksOf(b)
 	for i := range max(len(left), len(right)) {
@@ -84,15 +77,15 @@ func Diff(a, b *store.World) *Difference {
 		}
 	}
 	for _, p := range d.others {
-		if found := d.items(p); found != nil {
+		if found := d.states(p); found != nil {
 			return found
 		}
 	}
 	switch {
 	case a.Steps != b.Steps:
-		return &Difference{Detail: fmt.Sprintf("at step %d against %d", a.Steps, b.Steps)}
+		return &store.Difference{Detail: fmt.Sprintf("at step %d against %d", a.Steps, b.Steps)}
 	case a.Index.Fresh != b.Index.Fresh || freeIDs(a) != freeIDs(b):
-		return &Difference{Detail: "the worlds would hand out different ids"}
+		return &store.Difference{Detail: "the worlds would hand out different ids"}
 	}
 	return nil
 }
@@ -104,7 +97,7 @@ func handlesOf(ch *store.Chunk) []entity.Handle {
 	return ch.Handles[:ch.Len]
 }
 
-func (d *differ) chunks(a, b *store.Chunk) *Difference {
+func (d *differ) chunks(a, b *store.Chunk) *store.Difference {
 	left, right := handlesOf(a), handlesOf(b)
 	n := commonPrefix(handleBytes(left), handleBytes(right)) / 8
 	if n > 0 {
@@ -122,7 +115,7 @@ func (d *differ) chunks(a, b *store.Chunk) *Difference {
 			return found
 		}
 	}
-	return &Difference{Entity: suspects[0], Detail: "at another place in the iteration order"}
+	return &store.Difference{Entity: suspects[0], Detail: "at another place in the iteration order"}
 }
 
 func onlyIn(first bool) string {
@@ -132,18 +125,18 @@ func onlyIn(first bool) string {
 	return "only in the second world"
 }
 
-func (d *differ) entity(e entity.Handle) *Difference {
+func (d *differ) entity(e entity.Handle) *store.Difference {
 	a, i := d.a.Locate(e)
 	b, j := d.b.Locate(e)
 	if a == nil || b == nil {
-		return &Difference{Entity: e, Detail: onlyIn(a != nil)}
+		return &store.Difference{Entity: e, Detail: onlyIn(a != nil)}
 	}
 	return d.rows(store.Stretch{Chunk: a, Start: i, Len: 1}, store.Stretch{Chunk: b, Start: j, Len: 1})
 }
 
 // rows compares the same entities in the two worlds.
-func (d *differ) rows(a, b store.Stretch) (found *Difference) {
-	for _, p := range pairUp(a.Chunk.Table.Members, b.Chunk.Table.Members) {
+func (d *differ) rows(a, b store.Stretch) (found *store.Difference) {
+	for _, p := range pairUp(a.Chunk.Table.Ordered, b.Chunk.Table.Ordered) {
 		// Later types need only be searched in the rows before a difference.
 		if row, first := d.column(p, a, b); first != nil {
 			first.Entity, first.Component = a.Handles()[row], p.either().Label()
@@ -155,9 +148,9 @@ func (d *differ) rows(a, b store.Stretch) (found *Difference) {
 	return found
 }
 
-func (d *differ) column(p pair, a, b store.Stretch) (row int, found *Difference) {
+func (d *differ) column(p pair, a, b store.Stretch) (row int, found *store.Difference) {
 	if p.a == nil || p.b == nil {
-		return 0, &Difference{Detail: onlyIn(p.a != nil)}
+		return 0, &store.Difference{Detail: onlyIn(p.a != nil)}
 	}
 	if p.a.Kind == store.Shared {
 		return d.values(p, p.a.Data(a.Chunk), p.b.Data(b.Chunk), 1)
@@ -166,7 +159,7 @@ func (d *differ) column(p pair, a, b store.Stretch) (row int, found *Difference)
 	left, right := p.a.Column(a.Chunk), p.b.Column(b.Chunk)
 	for i := 0; i < row && (left.Off != nil || right.Off != nil); i++ {
 		if off := left.IsOff(a.Start + i); off != right.IsOff(b.Start+i) {
-			return i, &Difference{Detail: "switched off " + onlyIn(off)}
+			return i, &store.Difference{Detail: "switched off " + onlyIn(off)}
 		}
 	}
 	return row, found
@@ -178,7 +171,7 @@ func (d *differ) equal(p pair, a, b unsafe.Pointer, n int) bool {
 }
 
 // values returns the first of n values that differs, or n and nil.
-func (d *differ) values(p pair, a, b unsafe.Pointer, n int) (int, *Difference) {
+func (d *differ) values(p pair, a, b unsafe.Pointer, n int) (int, *store.Difference) {
 	if d.equal(p, a, b, n) {
 		return n, nil
 	}
@@ -187,112 +180,20 @@ func (d *differ) values(p pair, a, b unsafe.Pointer, n int) (int, *Difference) {
 		i++
 	}
 	switch m := modelOf(p.a.Type); {
-	case !m.shape.equal(modelOf(p.b.Type).shape) || !m.Flat && p.a.Type != p.b.Type:
-		return i, &Difference{Detail: "the types have different fields"}
-	case m.Flat:
+	case !m.shape.equal(modelOf(p.b.Type).shape) || !m.PointerFree && p.a.Type != p.b.Type:
+		return i, &store.Difference{Detail: "the types have different fields"}
+	case m.PointerFree:
 		return i, explain(m.shape, d.x, d.y)
 	}
-	return i, &Difference{Path: d.managedField(p, p.a.At(a, i), p.b.At(b, i)), Detail: "the values differ"}
+	return i, &store.Difference{Path: d.managedField(p, p.a.At(a, i), p.b.At(b, i)), Detail: "the values differ"}
 }
 
-// explain names the first difference between two packed values, each followed by its
-// lists as lengths and items.
-func explain(s *shape, x, y []byte) *Difference {
-	at := commonPrefix(x, y)
-	if at < s.width {
-		leaf, path, start := s.leafAt(at)
-		return &Difference{Path: path, Detail: leaf.format(x[start:]) + " against " + leaf.format(y[start:])}
-	}
-	for offset, next := 0, s.width; ; {
-		list, path, _ := s.leafAt(offset)
-		if offset += list.width; list.code != codeList {
-			continue
-		}
-		m, n := int(le.Uint64(x[next:])), int(le.Uint64(y[next:]))
-		if next += 8; m != n {
-			return &Difference{Path: path, Detail: fmt.Sprintf("a length of %d against %d", m, n)}
-		}
-		if i := (at - next) / list.elem.width; i < n {
-			next += i * list.elem.width
-			found := explain(list.elem, x[next:], y[next:])
-			found.Path = fmt.Sprintf("%s[%d]%s", path, i, found.Path)
-			return found
-		}
-		next += n * list.elem.width
-	}
-}
-
-// format prints the packed leaf at the start of p.
-func (s *shape) format(p []byte) string {
-	var padded [16]byte
-	copy(padded[:], p[:s.width])
-	low, high, spare := le.Uint64(padded[:]), le.Uint64(padded[8:]), 64-8*min(s.width, 8)
-	var v any = low
-	switch leaves[s.code].name {
-	case "bool":
-		v = low != 0
-	case "int8", "int16", "int32", "int64", "int":
-		v = int64(low) << spare >> spare
-	case "float32":
-		v = math.Float32frombits(uint32(low))
-	case "float64":
-		v = math.Float64frombits(low)
-	case "complex64":
-		v = complex(math.Float32frombits(uint32(low)), math.Float32frombits(uint32(low>>32)))
-	case "complex128":
-		v = complex(math.Float64frombits(low), math.Float64frombits(high))
-	case "Entity":
-		v = public(low)
-	}
-	return fmt.Sprint(v)
-}
-
-// managedField finds the first field of a struct with pointers that differs, by
-// comparing values that hold nothing else.
-func (d *differ) managedField(p pair, a, b unsafe.Pointer) string {
-	for _, f := range p.a.Fields {
-		only := func(from unsafe.Pointer) unsafe.Pointer {
-			v := p.a.Alloc(1)
-			// Both addresses are that field's in a value of the struct.
-			reflect.NewAt(f.Type.Go, unsafe.Add(v, f.Offset)).Elem().Set(reflect.NewAt(f.Type.Go, unsafe.Add(from, f.Offset)).Elem())
-			return v
-		}
-		if !d.equal(p, only(a), only(b), 1) {
-			return "." + f.Name
-		}
-	}
-	return ""
-}
-
-// single compares two values that count as zero where they are nil.
-func (d *differ) single(p pair, at func(c *store.Component, first bool) unsafe.Pointer) *Difference {
-	var values [2]unsafe.Pointer
-	sides := [...]*store.Component{p.a, p.b}
-	for i := range sides {
-		if sides[i] == nil {
-			sides[i] = p.either()
-		} else {
-			values[i] = at(sides[i], i == 0)
-		}
-		if values[i] == nil {
-			values[i] = sides[i].Alloc(1)
-		}
-	}
-	_, found := d.values(pair{sides[0], sides[1]}, values[0], values[1], 1)
-	return found
-}
-
-func (d *differ) chunkValues(a, b *store.Chunk) *Difference {
+func (d *differ) chunkValues(a, b *store.Chunk) *store.Difference {
 	for _, p := range d.others {
 		if p.either().Kind != store.PerChunk {
 			continue
 		}
-		found := d.single(p, func(c *store.Component, first bool) unsafe.Pointer {
-			if first {
-				return c.Data(a)
-			}
-			return c.Data(b)
-		})
+		_, found := d.values(p.filled(), chunkValue(p.a, p.either(), a), chunkValue(p.b, p.either(), b), 1)
 		if found != nil {
 			found.Entity, found.Component, found.Detail = a.Handles[0], p.either().Label(), "in the chunk's value, "+found.Detail
 			return found
@@ -301,27 +202,42 @@ func (d *differ) chunkValues(a, b *store.Chunk) *Difference {
 	return nil
 }
 
-func eventCount(c *store.Component) int {
-	if c == nil {
-		return 0
+// filled lets the type on one side stand in for one that is missing.
+func (p pair) filled() pair { return pair{p.either(), cmp.Or(p.b, p.a)} }
+
+// chunkValue returns c's value in a chunk, or a zero one if there is none or c is nil.
+func chunkValue(c, standIn *store.Component, ch *store.Chunk) unsafe.Pointer {
+	if c != nil && c.Data(ch) != nil {
+		return c.Data(ch)
 	}
-	return c.Items.Len
+	return cmp.Or(c, standIn).Alloc(1)
 }
 
-// items compares a resource or an event queue.
-func (d *differ) items(p pair) (found *Difference) {
-	switch m, n := eventCount(p.a), eventCount(p.b); {
-	case p.either().Kind == store.Resource:
-		found = d.single(p, func(c *store.Component, _ bool) unsafe.Pointer { return c.Items.Data })
-	case m != n:
-		found = &Difference{Detail: fmt.Sprintf("%d events against %d", m, n)}
-	case n > 0:
-		if n, found = d.values(p, p.a.Items.Data, p.b.Items.Data, n); found != nil {
-			found.Detail = fmt.Sprintf("in event %d, %s", n, found.Detail)
-		}
+// states compares two States. One that is missing counts as empty.
+func (d *differ) states(p pair) *store.Difference {
+	either := p.either()
+	if either.State == nil {
+		return nil
 	}
+	stateOf := func(c *store.Component) store.State {
+		if c == nil {
+			return either.Kind.New(either)
+		}
+		return c.State
+	}
+	found := stateOf(p.a).Diff(stateOf(p.b), comparer{d, p.filled()})
 	if found != nil {
-		found.Component = p.either().Label()
+		found.Component = either.Label()
 	}
 	return found
+}
+
+// comparer is a store.Comparer.
+type comparer struct {
+	*differ
+	pair
+}
+
+func (c comparer) Values(a, b unsafe.Pointer, n int) (int, *store.Difference) {
+	return c.values(c.pair, a, b, n)
 }

@@ -13,9 +13,10 @@ import (
 // encoder writes one message. The caller holds the worlds still.
 type encoder struct {
 	*output
-	form  form
-	world *store.World
-	base  *store.World // of a delta
+	form     form
+	world    *store.World
+	base     *store.World                  // of a delta
+	exported func() map[entity.Handle]bool // the entities of an export
 
 	types, chunkValues []*outType
 	byComponent        map[*store.Component]*outType
@@ -54,7 +55,7 @@ func (e *encoder) message(dst io.Writer, tables []selection) {
 	e.catalog(tables)
 	if e.form == delta {
 		e.findBaseTypes()
-		for _, x := range fingerprint(e.base) {
+		for _, x := range fingerprint(e.base, version) {
 			e.word(x)
 		}
 	}
@@ -65,8 +66,9 @@ func (e *encoder) message(dst io.Writer, tables []selection) {
 	}
 	if e.form != export {
 		e.index()
-		e.globals()
+		e.timeline()
 	}
+	e.sections()
 	e.end()
 }
 
@@ -120,10 +122,8 @@ func (e *encoder) column(t *outType, piece store.Stretch) {
 	}
 	e.before = predictSwitches(e.before, t.base, e.spans)
 	e.packed = predictSwitches(e.packed, t.Component, []span{{Stretch: piece}})
-	e.patch(e.before, e.packed)
-	if len(t.cursors) > 0 {
-		e.count(t.rank(t.Column(piece.Chunk).Stamp))
-	}
+	e.patch(e.before, e.packed, nil)
+	e.stamps(t, piece.Chunk)
 }
 
 func (e *encoder) valuesOfChunk(ch *store.Chunk) {
@@ -137,14 +137,14 @@ func (e *encoder) valuesOfChunk(ch *store.Chunk) {
 }
 
 // stored reports whether values take any bytes in a message.
-func (m *model) stored() bool { return m.Width > 0 || !m.Flat }
+func (m *model) stored() bool { return m.Width > 0 || !m.PointerFree }
 
-// plain reports whether a value is nothing but its packed form.
-func (m *model) plain() bool { return m.Flat && len(m.Refs) == 0 }
+// packsWhole reports whether a value is nothing but its packed form.
+func (m *model) packsWhole() bool { return m.PointerFree && len(m.Refs) == 0 }
 
 // view returns the packed form of n flat values: their own memory if it can.
 func (m *model) view(buffer *[]byte, p unsafe.Pointer, n int) []byte {
-	if m.Dense {
+	if m.Gapless {
 		return m.Memory(p, n)
 	}
 	*buffer = m.Pack((*buffer)[:0], p, n)
@@ -161,12 +161,12 @@ func (e *encoder) flat(m *model, p unsafe.Pointer, n int) {
 }
 
 func (e *encoder) values(t *outType, p unsafe.Pointer, n int) {
-	if t.model.plain() {
+	if t.model.packsWhole() {
 		e.flat(t.model, p, n)
 		return
 	}
 	for i := range n {
-		if !t.Flat {
+		if !t.PointerFree {
 			e.sized(encode(t.Component, t.At(p, i)))
 			continue
 		}
@@ -211,82 +211,4 @@ func encode(c *store.Component, p unsafe.Pointer) []byte {
 		fail("a %v encodes to %d bytes, and the limit is %d", c.Go, len(data), maxSize)
 	}
 	return data
-}
-
-func (e *encoder) index() {
-	x := &e.world.Index
-	e.word(uint64(x.Fresh))
-	free, kept := freeListOf(x), 0
-	if e.form == delta {
-		kept = commonTail(free, freeListOf(&e.base.Index))
-		e.count(kept)
-	}
-	e.count(free.left - kept)
-	for free.left > kept {
-		e.word(uint64(free.next()))
-	}
-	e.count(x.Retired)
-	for i := 1; x.Retired > 0 && i < x.Used(); i++ {
-		if x.Records[i] == 0 {
-			e.word(uint64(i))
-		}
-	}
-}
-
-// freeList steps through the handles that an index will hand out again.
-type freeList struct {
-	index *entity.Index
-	at    uint32
-	left  int
-}
-
-func freeListOf(x *entity.Index) freeList {
-	return freeList{x, x.FreeHead, x.Used() - 1 - x.Live - x.Retired}
-}
-
-func (f *freeList) next() (h entity.Handle) {
-	h, f.at = f.index.FreeRecord(f.at)
-	f.left--
-	return h
-}
-
-// keep skips all but the last n.
-func (f *freeList) keep(n int) {
-	for f.left > n {
-		f.next()
-	}
-}
-
-func (e *encoder) moment(m store.Moment) {
-	e.number(m.Step)
-	e.number(uint64(uint32(m.Stage)))
-}
-
-func (e *encoder) globals() {
-	e.number(e.world.Steps)
-	e.moment(e.world.Expiry)
-	for _, t := range e.types {
-		switch {
-		case t.Kind == store.Resource && e.form == delta && t.Flat:
-			e.changes(t, t.Items.Data, t.baseResource(), 1)
-		case t.Kind == store.Resource:
-			e.values(t, t.Items.Data, 1)
-		case t.Kind == store.Event:
-			e.events(t)
-		}
-	}
-}
-
-func (e *encoder) events(t *outType) {
-	e.count(len(t.Items.Batches))
-	first := 0
-	for _, b := range t.Items.Batches {
-		e.moment(b.Expiry)
-		e.count(b.Count)
-		e.values(t, t.At(t.Items.Data, first), b.Count)
-		for i := 0; i < b.Count && !t.model.stored(); i++ {
-			e.bytes([]byte{0}) // so that no count is free to claim
-		}
-		first += b.Count
-	}
 }

@@ -108,13 +108,15 @@ func (o *output) end() {
 // input reads a message's body, and no byte past the message. It hands out nothing
 // before its frame's CRC has been checked.
 type input struct {
-	src    io.Reader
-	crc    uint32
-	last   bool
-	header [frameHeader]byte
-	rest   []byte // of the frame in buffer
-	buffer []byte
-	joined []byte
+	src     io.Reader
+	version byte
+	size    int64 // of the body so far
+	crc     uint32
+	last    bool
+	header  [frameHeader]byte
+	rest    []byte // of the frame in buffer
+	buffer  []byte
+	joined  []byte
 }
 
 func newInput(src io.Reader, want form) *input {
@@ -135,7 +137,7 @@ func newInput(src io.Reader, want form) *input {
 	case got != want:
 		fail("the data is %s, and not %s", formNames[got], formNames[want])
 	}
-	in.crc = updateCRC(0, header)
+	in.crc, in.version = updateCRC(0, header), header[len(magic)+1]
 	return in
 }
 
@@ -170,6 +172,7 @@ func (in *input) frame(dst []byte) int {
 		dst, in.rest, direct = in.buffer, in.buffer, 0
 	}
 	in.read(dst[:n])
+	in.size += int64(n)
 	if in.crc = updateCRC(updateCRC(in.crc, in.header[:4]), dst[:n]); in.crc != le.Uint32(in.header[4:]) {
 		corrupt("a frame's CRC is wrong")
 	}

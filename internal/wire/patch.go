@@ -1,6 +1,10 @@
 package wire
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/basalt/basalt/internal/schema"
+)
 
 // minGap is the fewest equal bytes that are worth starting a new edit for.
 const minGap = 4
@@ -16,8 +20,9 @@ func commonPrefix(a, b []byte) int {
 	return i
 }
 
-// patch writes the edits that turn before into after, which is as long.
-func (o *output) patch(before, after []byte) {
+// patch writes the edits that turn before into after, which is as long. If they are packed
+// values of a type, an edit covers the whole of a NaN, since the reader may have another.
+func (o *output) patch(before, after []byte, of *schema.Type) {
 	for done := 0; ; {
 		start := done + commonPrefix(before[done:], after[done:])
 		if start == len(after) {
@@ -29,6 +34,10 @@ func (o *output) patch(before, after []byte) {
 			if before[i] != after[i] {
 				end = i + 1
 			}
+		}
+		if of != nil {
+			start, _ = of.NaNAround(before, start)
+			_, end = of.NaNAround(before, end-1)
 		}
 		o.count(start - done + 1)
 		o.sized(after[start:end])

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/schema"
 	"github.com/basalt/basalt/layout"
 )
@@ -78,7 +77,6 @@ func (s *shape) add(name string, f *shape) {
 type model struct {
 	*schema.Type
 	shape *shape
-	bools [][2]int // ranges of a packed value
 	elems []*model // of each list
 }
 
@@ -89,9 +87,8 @@ func modelOf(t *schema.Type) *model {
 		return m.(*model)
 	}
 	m := &model{Type: t, shape: &shape{code: codeEncoded}}
-	if t.Flat {
-		m.shape = shapeOf(t.Type)
-		m.findBools(m.shape, 0)
+	if t.PointerFree {
+		m.shape = shapeOf(t.Type, t.Entity)
 	}
 	for _, f := range t.Refs {
 		m.elems = append(m.elems, modelOf(f.Elem))
@@ -100,49 +97,27 @@ func modelOf(t *schema.Type) *model {
 	return m
 }
 
-// EntityType is the public type of entity handles, which this package cannot import.
-var EntityType reflect.Type
-
-// public returns a handle that prints as users know it.
-func public(e uint64) any { return reflect.ValueOf(e).Convert(EntityType).Interface() }
-
-func shapeOf(l *layout.Type) *shape {
+func shapeOf(l *layout.Type, entity reflect.Type) *shape {
 	if elem := schema.BufferElem(l); elem != nil {
-		return listOf(shapeOf(elem))
+		return listOf(shapeOf(elem, entity))
 	}
 	switch l.Go.Kind() {
 	case reflect.Struct:
 		s := &shape{code: codeStruct}
 		for _, f := range l.Fields {
 			if f.Name != "_" {
-				s.add(f.Name, shapeOf(f.Type))
+				s.add(f.Name, shapeOf(f.Type, entity))
 			}
 		}
 		return s
 	case reflect.Array:
-		return arrayOf(l.Len, shapeOf(l.Elem))
+		return arrayOf(l.Len, shapeOf(l.Elem, entity))
 	}
 	c := code(slices.IndexFunc(leaves, func(f leaf) bool { return f.name == l.Go.Kind().String() }))
-	if l.Go == EntityType || l.Go == reflect.TypeFor[entity.Handle]() {
+	if l.Go == entity {
 		c = codeEntity
 	}
 	return &shape{code: c, width: leaves[c].width}
-}
-
-func (m *model) findBools(s *shape, at int) {
-	switch last := len(m.bools) - 1; {
-	case s.code == codeBool && last >= 0 && m.bools[last][1] == at:
-		m.bools[last][1]++
-	case s.code == codeBool:
-		m.bools = append(m.bools, [2]int{at, at + 1})
-	case s.code == codeArray:
-		for i := 0; i < s.width; i += s.elem.width {
-			m.findBools(s.elem, at+i)
-		}
-	}
-	for _, f := range s.fields {
-		m.findBools(f.shape, at+f.offset)
-	}
 }
 
 func (s *shape) write(out *output, depth int) {

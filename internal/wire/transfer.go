@@ -3,6 +3,7 @@ package wire
 import (
 	"io"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/entity"
@@ -19,44 +20,49 @@ func Export(dst io.Writer, w *store.World, rows []store.Stretch) error {
 		t := &tables[len(tables)-1]
 		t.rows, t.pieces = t.rows+s.Len, append(t.pieces, s)
 	}
-	e := encoder{form: export, world: w}
+	e := encoder{form: export, world: w, exported: sync.OnceValue(func() map[entity.Handle]bool { return setOf(rows) })}
 	return try(func() {
 		checkWholeTrees(w, rows)
 		e.message(dst, tables)
 	})
 }
 
-func checkWholeTrees(w *store.World, rows []store.Stretch) {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(s store.Stretch) bool { return !s.Chunk.Table.Linked() })
-	inside := map[entity.Handle]bool{0: true}
+func setOf(rows []store.Stretch) map[entity.Handle]bool {
+	set := map[entity.Handle]bool{}
 	for _, s := range rows {
 		for _, e := range s.Handles() {
-			inside[e] = true
+			set[e] = true
 		}
 	}
+	return set
+}
+
+func checkWholeTrees(w *store.World, rows []store.Stretch) {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(s store.Stretch) bool { return !s.Chunk.Table.Linked })
+	inside := setOf(rows)
 	for _, s := range rows {
 		for _, e := range s.Handles() {
-			links := w.LinksOf(e)
+			links := w.Tree.Of(e)
 			for _, relative := range [...]entity.Handle{links.Parent, links.First, links.Next} {
-				if !inside[relative] {
+				if relative != 0 && !inside[relative] {
 					fail("the entity %v is in the export and %v, of the same hierarchy, is not; "+
-						"export whole trees, or part them first with SetParent", public(uint64(e)), public(uint64(relative)))
+						"export whole trees, or part them first with SetParent", e.Text(), relative.Text())
 				}
 			}
 		}
 	}
 }
 
-// Import spawns an export's entities in w, or none, and returns their new handles
+// Import spawns an export's entities, or none, and returns their new handles
 // by their old ones.
-func Import[E ~uint64](w *store.World, src io.Reader) (map[E]E, error) {
-	d := newDecoder(w, export)
+func Import[E ~uint64](r Reader, src io.Reader) (map[E]E, error) {
+	d := r.decoder(export)
 	defer d.undo()
 	var renamed map[E]E
 	err := try(func() {
 		d.message(src)
 		renamed = rename[E](d)
-		check(w.Absorb(d.draft, func() { d.lists, d.made = nil, nil }))
+		check(d.draft.Join(r.World, func() { d.lists, d.made, *r.Dropped = nil, nil, d.dropped }))
 	})
 	if err != nil {
 		return nil, err
@@ -90,12 +96,15 @@ func rename[E ~uint64](d *decoder) map[E]E {
 	})
 	d.auditLinks()
 
-	upcoming := d.world.Upcoming(d.rows)
+	upcoming := d.world.Index.Upcoming(d.rows)
 	d.remap(true, func(e entity.Handle) entity.Handle { return upcoming[e-first] })
 	for old, e := range renamed {
 		renamed[old] = E(upcoming[e-E(first)])
 	}
 	d.remap(false, lookUp)
+	for _, c := range d.draft.Stateful {
+		c.State.(store.EntityState).Remap(lookUp)
+	}
 	return renamed
 }
 

@@ -10,7 +10,7 @@ import (
 
 // values reads n values into p, which is zero if the type has pointers.
 func (d *decoder) values(t *inType, p unsafe.Pointer, n int) {
-	if t.model.plain() && !t.converted {
+	if t.model.packsWhole() && !t.converted {
 		d.flat(t.model, t.Memory(p, n))
 		return
 	}
@@ -20,7 +20,7 @@ func (d *decoder) values(t *inType, p unsafe.Pointer, n int) {
 			d.migrate(t, p)
 		case t.converted:
 			d.convert(t, p)
-		case t.Flat:
+		case t.PointerFree:
 			d.withLists(t.model, p, d.heap)
 		default:
 			d.decode(t, p, d.sized("an encoded value's length"))
@@ -30,7 +30,7 @@ func (d *decoder) values(t *inType, p unsafe.Pointer, n int) {
 
 // flat fills memory with values that were saved in m's own shape.
 func (d *decoder) flat(m *model, memory []byte) {
-	if m.Dense {
+	if m.Gapless {
 		d.fill(memory)
 		m.checkBools(memory)
 		return
@@ -52,10 +52,10 @@ func (m *model) unpack(memory, packed []byte) {
 
 // checkBools refuses any byte but 0 and 1, since compiled code relies on that.
 func (m *model) checkBools(packed []byte) {
-	for _, r := range m.bools {
+	for _, s := range m.Bools {
 		var all byte
-		for at := 0; at < len(packed); at += m.Width {
-			for _, b := range packed[at+r[0] : at+r[1]] {
+		for at := s.Packed; at < len(packed); at += m.Width {
+			for _, b := range packed[at:][:s.Size] {
 				all |= b
 			}
 		}
@@ -110,7 +110,8 @@ func (d *decoder) splice(heap *owned.Heap, ref *schema.Ref, keep int, tail []byt
 // copyLists replaces a value's lists, which are the world's, with copies for the draft.
 func (d *decoder) copyLists(m *model, p unsafe.Pointer) {
 	for _, f := range m.Refs {
-		content := d.world.Heap.Bytes(*f.In(p))
+		heap, ref := d.world.Heap.Resolve(f.In(p))
+		content := heap.Bytes(*ref)
 		*f.In(p) = schema.Ref{}
 		d.splice(d.heap, f.In(p), 0, content)
 	}
@@ -123,10 +124,26 @@ func (d *decoder) decode(t *inType, p unsafe.Pointer, data []byte) {
 	d.note(t, p)
 }
 
-// note remembers a value with pointers for its destructor. Such a value is on the Go
-// heap, so p outlasts the draft. A flat value is only bytes until it is adopted.
+// note remembers a value that a callback has made, for its destructor. One with pointers
+// is on the Go heap, so p outlasts the draft.
 func (d *decoder) note(t *inType, p unsafe.Pointer) {
-	if !t.Flat && t.Destroy != nil {
-		d.made = append(d.made, store.Value{Of: t.Component, Data: p})
+	if t.Destroy == nil || !t.Kind.Lifecycle {
+		return
+	}
+	if t.PointerFree {
+		kept := t.Alloc(1)
+		t.Copy(kept, p, 1)
+		p = kept
+	}
+	d.made = append(d.made, store.Value{Of: t.Component, Data: p})
+}
+
+// charge vets n values that are about to be made on the Go heap, which the world's limit
+// does not cover. What goes far beyond the input so far must fit in the limit too.
+func (d *decoder) charge(t *inType, n int) {
+	const freePerValue, freePerByte, slack = 256, 16, 2 * maxBlock
+	d.charged += int64(n) * int64(max(0, t.Size-freePerValue))
+	if excess := d.charged - freePerByte*d.size - int64(t.Size) - slack; excess > 0 {
+		check(d.world.Arena.Check(excess))
 	}
 }

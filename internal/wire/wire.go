@@ -1,7 +1,7 @@
 // Package wire turns a world into bytes and back: checkpoints, deltas and exports,
 // which are one format, specified in docs/format.md.
 //
-// Input is decoded into a draft world and checked there, so that the real world
+// Input is decoded into a draft and checked there, so that the real world
 // changes only once nothing can fail. Inside the package, an error unwinds the
 // encoder or decoder as a panic of the type failure.
 package wire
@@ -21,7 +21,7 @@ var (
 
 const (
 	magic   = "BASALT"
-	version = 1
+	version = 2
 
 	// maxBlock bounds a frame, and one column of a piece of several rows.
 	maxBlock = 1 << 20

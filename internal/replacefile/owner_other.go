@@ -1,0 +1,7 @@
+//go:build !unix
+
+package replacefile
+
+import "os"
+
+func copyOwner(*os.File, os.FileInfo) {}
