@@ -208,3 +208,24 @@ func ExampleQuery_ParallelCommands() {
 	fmt.Println(w.Len(), err)
 	// Output: 1 <nil>
 }
+
+func ExampleWorld_NamedQuery() {
+	w := ecs.NewWorld()
+	defer w.Close()
+	health := ecs.ComponentOf[int32](w)
+	child, parent := w.Spawn(health.With(1)), w.Spawn()
+
+	stale := w.NamedQuery("stale", ecs.Changed(health, ecs.Parents()))
+	defer stale.Release()
+	for range stale.Chunks() {
+	}
+	fmt.Println(stale.Count())
+	_, _ = w.SetParent(child, parent)
+
+	fork, _ := w.Fork()
+	defer fork.Close()
+	fmt.Println(fork.NamedQuery("stale", ecs.Changed(ecs.ComponentOf[int32](fork), ecs.Parents())).Count())
+	// Output:
+	// 0
+	// 1
+}

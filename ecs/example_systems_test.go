@@ -164,3 +164,20 @@ func ExampleHistory() {
 	fmt.Println(w.Steps(), w.Len(), err)
 	// Output: 7 7 <nil>
 }
+
+func ExampleEventReader() {
+	w := ecs.NewWorld()
+	defer w.Close()
+	ticks := ecs.EventsOf[uint64](w)
+	_ = w.AddSystemFunc("tick", func(s ecs.Step) { ticks.Send(s.Commands, s.Number) })
+
+	sounds, clock := ticks.NewReader(), ecs.FixedStep{DT: 1}
+	for _, frame := range []float64{2, 0.5, 0.5} {
+		_, _ = clock.Advance(w, frame)
+		fmt.Println(sounds.Read())
+	}
+	// Output:
+	// [0 1]
+	// []
+	// [2]
+}

@@ -36,7 +36,7 @@ func (r *modelRun) installSystems() {
 	for i, s := range r.systems {
 		options := []ecs.SystemOption{ecs.Priority(s.priority)}
 		if s.declared {
-			options = append(options, ecs.Reads(r.events))
+			options = append(options, ecs.Reads(r.events, r.pair))
 		}
 		require.NoError(r.t, r.AddSystemFunc(s.name, func(step ecs.Step) {
 			u := &r.updating

@@ -16,7 +16,9 @@ type rowCursor struct {
 }
 
 func (r *rowCursor) open(q *Query) {
-	r.query, r.lease = &q.query, q.query.World.HoldRows()
+	if r.query, r.lease = &q.query, q.query.World.HoldRows(); r.lease == nil {
+		r.lease = q.query.World.NewLease()
+	}
 	r.cursor.Open(&q.query, true)
 }
 

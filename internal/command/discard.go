@@ -10,7 +10,7 @@ import (
 // Discard drops the buffer's commands, and destroys the values in them. So it does with
 // those that the destructors record.
 func (b *Buffer) Discard() {
-	if !b.advance() {
+	if b.Empty() || !b.advance() {
 		return
 	}
 	defer b.Discard()
@@ -60,6 +60,7 @@ func destroy(values []store.Value) {
 func (q *Queue) Discard() {
 	q.due, q.spawned, q.base = q.due[:0], q.spawned[:0], q.serials.Load()
 	defer q.Main.Discard()
-	buffers := q.buffers
-	unwind.Each(len(buffers), func(i int) { buffers[i].Discard() })
+	if buffers := q.buffers; len(buffers) > 0 {
+		unwind.Each(len(buffers), func(i int) { buffers[i].Discard() })
+	}
 }

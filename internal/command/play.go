@@ -73,7 +73,7 @@ func (b *Buffer) play(refused *error) error {
 // prefetch readies the cache for the despawns at the start of words, and returns how
 // many there are, up to a batch.
 func (b *Buffer) prefetch(words []uint64) (n int) {
-	handles := &b.queue.upcoming
+	var handles [store.BatchSize / 2]entity.Handle
 	for ; n < len(handles) && 2*n < len(words) && words[2*n] == opDespawn; n++ {
 		handles[n] = entity.Handle(words[2*n+1])
 	}
@@ -88,7 +88,6 @@ func (b *Buffer) takeValue(index uint64) store.Value {
 	b.at += valueWords(v.Of)
 	return v
 }
-
 
 // playBytesSpawn copies BytesOnly values straight from the log to a plain table with
 // room, or does nothing and returns false.

@@ -35,8 +35,7 @@ type Queue struct {
 	spawnedBase uint64
 
 	// scratch
-	values   []store.Value
-	upcoming [store.BatchSize / 2]entity.Handle
+	values []store.Value
 }
 
 // Init makes q the queue of w.

@@ -126,7 +126,8 @@ func (h *Heap) Valid(r schema.Ref) bool { return r == schema.Ref{} || h.find(r) 
 // size. It returns nil if r is zero or stale.
 func (h *Heap) Bytes(r schema.Ref) []byte {
 	if s := h.find(r); s != nil {
-		return h.dir().memory(s.block)[:s.length:s.length]
+		where := block{page: s.page, offset: s.offset, class: s.class} // its holder may be changing
+		return h.dir().memory(where)[:s.length:s.length]
 	}
 	return nil
 }

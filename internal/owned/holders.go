@@ -19,7 +19,9 @@ func (h *Heap) hand(s *slot, to holder) {
 	if s.holder == loose {
 		h.loose.Add(-1)
 	}
-	s.holder = to
+	if s.holder != to {
+		s.holder = to
+	}
 }
 
 // AnyLoose reports whether some buffer has not been seen in a value.

@@ -85,7 +85,8 @@ func (q *Query) wholeTables(dst, tables []store.Entry) (whole []store.Entry, par
 // Change adds the value of c to every match that lacks c, or with a nil value
 // removes c from every match.
 func (q *Query) Change(c *store.Component, value unsafe.Pointer) error {
-	batch := q.World.NewBatch(c, value != nil)
+	var batch store.Batch
+	batch.Begin(c, value != nil)
 	tables, filtered := q.ownTables()
 	for _, e := range tables {
 		if !filtered || q.countIn(e.Table) == e.Table.Len() {

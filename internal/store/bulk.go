@@ -37,11 +37,12 @@ type transfer struct {
 	spares, before int // dst's spares and rows
 }
 
-// NewBatch starts to plan adding or removing the per-entity component c.
-func (w *World) NewBatch(c *Component, adding bool) Batch {
+// Begin starts to plan adding or removing the per-entity component c, in a zero Batch.
+func (b *Batch) Begin(c *Component, adding bool) {
+	w := c.World
 	w.tidy()
 	w.plan, w.handles, w.blocks = w.plan[:0], w.handles[:0], w.blocks[:0]
-	return Batch{w: w, c: c, adding: adding}
+	b.w, b.c, b.adding = w, c, adding
 }
 
 // transferFor returns nil if t is as the batch would leave it.
@@ -61,8 +62,11 @@ func (b *Batch) transferFor(t *Table) *transfer {
 		w.pointEdge(edge, t, b.c)
 	}
 	dst := edge.to
-	w.plan = append(w.plan, transfer{src: t, dst: dst, at: edge.at, first: len(w.handles), end: len(w.handles), spares: len(dst.spares), before: dst.Len()})
-	return &w.plan[len(w.plan)-1]
+	w.plan = append(w.plan, transfer{})
+	x := &w.plan[len(w.plan)-1] // filled in place, as copying fresh fields stalls the CPU
+	x.src, x.dst, x.at, x.first, x.end = t, dst, edge.at, len(w.handles), len(w.handles)
+	x.spares, x.before = len(dst.spares), dst.Len()
+	return x
 }
 
 // IncludeTable includes every row of t.
@@ -241,7 +245,7 @@ func (b *Batch) convert(ch *Chunk, dst *Table, at int) (zero bool) {
 		c.bind(ch, block.data)
 		zero, ch.pristine = block.zero, ch.pristine && block.zero
 	}
-	if ch.Table = dst; w.ticks.Load() != 0 {
+	if ch.Table = dst; w.ticks != 0 {
 		ch.stampRows()
 	}
 	return zero

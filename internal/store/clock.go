@@ -96,7 +96,7 @@ func (k *Clock) advanceTo(stamp uint64) {
 
 // Tick starts a pass, and returns the stamp of the changes that follow.
 func (w *World) Tick(k *Clock) uint64 {
-	w.ticks.Add(1)
+	atomic.AddUint64(&w.ticks, 1)
 	return atomic.AddUint64(k.now, tick)
 }
 
@@ -156,7 +156,7 @@ func (c *Component) stampWatched(ch *Chunk) {
 
 // stampRows records that rows have come, gone or moved.
 func (ch *Chunk) stampRows() {
-	ch.stampedAt = ch.World.ticks.Load()
+	ch.stampedAt = ch.World.ticks
 	for _, c := range ch.Table.Members {
 		if len(c.Written.Cursors) > 0 {
 			c.Stamp(ch)
@@ -164,12 +164,10 @@ func (ch *Chunk) stampRows() {
 	}
 }
 
-// stamped reports whether stampRows would change nothing, as no pass has begun since.
-// In a world without Changed queries, none ever does.
-func (w *World) stamped(ch *Chunk) bool { return ch.stampedAt == w.ticks.Load() }
-
+// noteRows is stampRows unless that would change nothing, as no pass has begun since the
+// last time. In a world without Changed queries, none ever does.
 func (w *World) noteRows(ch *Chunk) {
-	if !w.stamped(ch) {
+	if ch.stampedAt != w.ticks {
 		ch.stampRows()
 	}
 }

@@ -48,7 +48,8 @@ type Component struct {
 func (c *Component) refreshViews() {
 	c.Records = c.World.Index.Records
 	c.Bias = entity.LiveBias + uint64(c.Base)<<RowBits
-	c.ReadOnly = View{Bias: c.Bias, Records: c.Records, Columns: c.Columns, Base: c.Base, World: c.World, Of: c, HasBuffers: c.HasBuffers}
+	r := &c.ReadOnly
+	r.Bias, r.Records, r.Columns, r.Base = c.Bias, c.Records, c.Columns, c.Base
 	c.Assignable = c.Destroy == nil && len(c.Refs) == 0 && len(c.observers[OnSet]) == 0
 }
 

@@ -227,7 +227,7 @@ func (cp copier) besideRows(dst, src *Chunk) {
 // takeGlobals gives w what belongs to no table. What src does not know starts afresh.
 func (w *World) takeGlobals(src *World, allCursors bool, take func(own, other State)) {
 	w.Timeline.copyFrom(&src.Timeline)
-	watched := w.ticks.Load() != 0
+	watched := w.ticks != 0
 	for _, c := range w.components {
 		other := src.byKey[c.key]
 		switch {
@@ -246,7 +246,7 @@ func (w *World) takeGlobals(src *World, allCursors bool, take func(own, other St
 		}
 	}
 	if watched {
-		w.ticks.Add(1)
+		w.ticks++
 	}
 }
 

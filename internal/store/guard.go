@@ -38,15 +38,15 @@ const (
 // has a row iterator. Otherwise the iterator may be another world's, so the garbage
 // collector is asked: each loop keeps the world's Lease alive.
 type guard struct {
-	holds race.Counter
-	lease atomic.Pointer[Lease]
 	// rowLoopFile is the source file that has the row iterators, and nothing else.
 	rowLoopFile string
-
-	deciding sync.Mutex
-	former   []weak.Pointer[Lease] // that loops may still have
+	deciding    sync.Mutex
+	former      []weak.Pointer[Lease] // that loops may still have
 	// structure stands for the world's structure in the eyes of the race detector.
 	structure uint64
+
+	lease atomic.Pointer[Lease]
+	holds race.Counter
 }
 
 // Lease is what the row loops of one world have in common.
@@ -87,15 +87,18 @@ func (g *guard) HoldToCopy() { g.take(copyHold) }
 func (g *guard) ReleaseCopy() { g.holds.Add(-copyHold) }
 
 // HoldRows is Hold for a row loop. The loop calls Check on the lease before each chunk,
-// and gives it to ReleaseRows.
+// and gives it to ReleaseRows. If it is nil, the loop takes a NewLease.
 func (g *guard) HoldRows() *Lease {
 	g.take(rowHold)
-	for {
-		if lease := g.lease.Load(); lease != nil {
-			return lease
-		}
-		g.lease.CompareAndSwap(nil, new(Lease))
-	}
+	return g.lease.Load()
+}
+
+// NewLease returns the world's lease, which it makes if there is none.
+func (g *guard) NewLease() *Lease {
+	g.deciding.Lock()
+	defer g.deciding.Unlock()
+	g.lease.CompareAndSwap(nil, new(Lease))
+	return g.lease.Load()
 }
 
 // Check panics if the loop was wrongly taken to be over.

@@ -107,7 +107,8 @@ func (h *Hierarchy) giveLinks(a, b entity.Handle) error {
 	if h.links == nil {
 		h.Component()
 	}
-	batch := h.world.NewBatch(h.links, true)
+	var batch Batch
+	batch.Begin(h.links, true)
 	for _, e := range [...]entity.Handle{a, b} {
 		ch, row := h.world.Locate(e)
 		batch.IncludeRows(ch, row, row+1)

@@ -40,15 +40,16 @@ func (t *Table) hasRoom() bool { return t.tail.Len < t.tail.capacity() || len(t.
 
 // vacant returns the last chunk of t if the short path can spawn an entity there.
 func (w *World) vacant(t *Table) *Chunk {
-	if ch := t.tail; ch.Len < ch.capacity() && w.Index.Room() > 0 && !t.special && w.stamped(ch) {
+	if ch := t.tail; ch.Len < ch.capacity() && w.Index.Room() > 0 && !t.special && ch.stampedAt == w.ticks {
 		return ch
 	}
 	return nil
 }
 
 // Occupy makes an entity in the next row of a chunk with room.
-func (w *World) Occupy(ch *Chunk) entity.Handle {
-	e := w.Index.Take(ch.slot(ch.Len))
+func (w *World) Occupy(ch *Chunk) entity.Handle { return ch.push(w.Index.Take(ch.slot(ch.Len))) }
+
+func (ch *Chunk) push(e entity.Handle) entity.Handle {
 	ch.Handles[ch.Len] = e
 	ch.Len++
 	return e
@@ -58,14 +59,13 @@ func (w *World) Occupy(ch *Chunk) entity.Handle {
 func (w *World) Spawn(t *Table) (entity.Handle, error) {
 	ch := w.vacant(t)
 	if ch == nil {
-		if !t.hasRoom() || w.Index.Room() <= 0 || t.special {
+		if len(t.spares) == 0 || w.Index.Room() <= 0 || t.special || w.ticks != 0 {
 			return w.spawnSlow(t)
 		}
 		ch = w.openChunk(t)
-		w.noteRows(ch)
 	}
 	row := ch.Len
-	e := w.Occupy(ch)
+	e := ch.push(w.Index.Take(ch.slot(row))) // Occupy does not inline
 	if !ch.pristine {
 		columns := t.columns[:len(ch.blocks)]
 		for i, block := range ch.blocks {
@@ -143,23 +143,24 @@ func (w *World) Despawn(e entity.Handle) bool {
 			}
 		}
 	}
-	if from == 0 || w.ticks.Load() != 0 || invariants.Debug {
-		w.finishMove(ch, last, last)
+	if w.ticks != 0 || invariants.Debug {
+		w.noteMove(ch, last, last)
+	}
+	if from == 0 {
+		w.closeTail(t)
 	}
 	return true
 }
 
-// finishMove does the rare parts of a move in which the last row of a table filled a hole.
-func (w *World) finishMove(hole, last, target *Chunk) {
+// noteMove follows a move in which the last row of a table filled a hole. It stamps the
+// chunks, and in a debug build poisons the row that was left.
+func (w *World) noteMove(hole, last, target *Chunk) {
 	w.noteRows(hole)
 	w.noteRows(last)
 	w.noteRows(target)
 	if invariants.Debug {
 		last.Len++
 		last.vacate(last.Len - 1)
-	}
-	if last.Len == 0 {
-		w.closeTail(last.Table)
 	}
 }
 
@@ -210,8 +211,11 @@ func (w *World) Cross(e entity.Handle, ch *Chunk, row int, x *Edge, added unsafe
 			CopyValue(hole, filler, size)
 		}
 	}
-	if ticks := w.ticks.Load(); end == 0 || invariants.Debug || ticks != 0 && min(ch.stampedAt, last.stampedAt, to.stampedAt) != ticks {
-		w.finishMove(ch, last, to)
+	if invariants.Debug || w.ticks != 0 && min(ch.stampedAt, last.stampedAt, to.stampedAt) != w.ticks {
+		w.noteMove(ch, last, to)
+	}
+	if end == 0 {
+		w.closeTail(x.from)
 	}
 }
 

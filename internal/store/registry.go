@@ -23,7 +23,6 @@ type registry struct {
 
 	// Stateful lists the components that have a State.
 	Stateful    []*Component
-	attached    []EntityState
 	chunkValues []*Component
 	withBuffers []*Component
 }
@@ -65,6 +64,7 @@ func (w *World) Register(t *schema.Type, kind *Kind) *Component {
 
 func (w *World) add(c *Component) {
 	c.World, c.Of, c.Index, c.HasBuffers = w, c, len(w.components), len(c.Refs) > 0
+	c.ReadOnly = View{World: w, Of: c, HasBuffers: c.HasBuffers}
 	c.BytesOnly = c.PointerFree && c.Size <= maxPlainSize && len(c.Entities)+len(c.Refs) == 0
 	c.Written.now, c.Toggled.now, c.Written.always = &c.Clock, &c.Toggled.own, c.HasBuffers
 	switch {

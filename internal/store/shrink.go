@@ -12,20 +12,14 @@ const minSweep = 1024
 // of components would pile them up. No operation may be under way.
 func (w *World) tidy() {
 	if len(w.tables) > max(w.sweepAt, minSweep) {
-		w.sweep(func(t *Table) bool { return !t.reserved })
+		w.sweep()
 	}
 }
 
-// NamedTable is TableOf at the start of an operation.
-func (w *World) NamedTable(values []Value) *Table {
-	w.tidy()
-	return w.TableOf(values)
-}
-
-// sweep forgets the empty tables that drop selects.
-func (w *World) sweep(drop func(*Table) bool) {
+// sweep forgets the empty tables without a reservation.
+func (w *World) sweep() {
 	for key, t := range w.tables {
-		if t.Rank != 0 || !drop(t) {
+		if t.Rank != 0 || t.reserved {
 			continue
 		}
 		w.releaseSpares(t, 0)
@@ -55,7 +49,7 @@ func (w *World) Shrink() {
 			_ = w.resize(t.tail, t.capacityFor(t.tail.Len)) // the larger chunk serves if memory is short
 		}
 	}
-	w.sweep(func(*Table) bool { return true })
+	w.sweep()
 	w.tables, w.groups = maps.Collect(maps.All(w.tables)), maps.Collect(maps.All(w.groups)) // a map never shrinks
 	w.Live.shrink()
 	for _, g := range w.groups {

@@ -75,7 +75,8 @@ func (w *World) undoSpawn(s Stretch, called func(*Component) bool, made int) {
 }
 
 func (w *World) spawnWithSlow(values []Value) (entity.Handle, error) {
-	return w.spawnValues(w.NamedTable(values), values, nil)
+	w.tidy()
+	return w.spawnValues(w.TableOf(values), values, nil)
 }
 
 // spawnValues calls finish, if any, before the observers. Reserving may move

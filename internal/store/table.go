@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 	"unsafe"
 )
 
@@ -112,11 +113,7 @@ func (w *World) findTableSlow(key Key) *Table {
 // TableOf returns the table for exactly the components of values. It panics if
 // one is of another world or named twice.
 func (w *World) TableOf(values []Value) *Table {
-	var key Key
-	for _, v := range values {
-		w.CheckValue(v)
-		key = key.plus(v.Key())
-	}
+	key := w.keyOf(values)
 	if t := w.findTable(key); t != nil {
 		return t
 	}
@@ -124,7 +121,26 @@ func (w *World) TableOf(values []Value) *Table {
 	for i, v := range values {
 		detached[i] = v.Detach()
 	}
+	SortValues(detached)
 	return w.newTable(key, detached)
+}
+
+// NamedTable is TableOf at the start of an operation, for values that are detached and sorted.
+func (w *World) NamedTable(values []Value) *Table {
+	w.tidy()
+	key := w.keyOf(values)
+	if t := w.findTable(key); t != nil {
+		return t
+	}
+	return w.newTable(key, values)
+}
+
+func (w *World) keyOf(values []Value) (key Key) {
+	for _, v := range values {
+		w.CheckValue(v)
+		key = key.plus(v.Key())
+	}
+	return key
 }
 
 // Detach returns what names a table in v, fit for a list on the heap. v.Data may
@@ -180,7 +196,9 @@ func (w *World) tableWith(t *Table, v Value) *Table {
 	if found := w.findTable(key); found != nil {
 		return found
 	}
-	return w.newTable(key, append(t.values(), v.Detach()))
+	values := append(t.values(), v.Detach())
+	SortValues(values)
+	return w.newTable(key, values)
 }
 
 // tableWithout returns the table for t less its member c.
@@ -207,23 +225,25 @@ func SortValues(values []Value) {
 }
 
 func compareNames(a, b *Component) int {
-	return cmp.Or(cmp.Compare(a.HashedName, b.HashedName), cmp.Compare(a.Kind.Code, b.Kind.Code))
+	return cmp.Or(strings.Compare(a.HashedName, b.HashedName), cmp.Compare(a.Kind.Code, b.Kind.Code))
 }
 
 // orderCallbacks parts types of one Go name by their stored names, and then by when
 // they were registered.
 func (t *Table) orderCallbacks() {
-	compare := func(a, b *Component) int {
-		return cmp.Or(compareNames(a, b), cmp.Compare(a.Label(), b.Label()), cmp.Compare(a.Index, b.Index))
-	}
-	if t.Ordered = t.Members; !slices.IsSortedFunc(t.Members, compare) {
-		t.Ordered = slices.SortedFunc(slices.Values(t.Members), compare)
+	t.Ordered = t.Members
+	for i := 1; i < len(t.Members); i++ {
+		if t.Members[i-1].HashedName == t.Members[i].HashedName {
+			t.Ordered = slices.SortedFunc(slices.Values(t.Members), func(a, b *Component) int {
+				return cmp.Or(compareNames(a, b), cmp.Compare(a.Label(), b.Label()), cmp.Compare(a.Index, b.Index))
+			})
+			return
+		}
 	}
 }
 
-// newTable reorders values.
+// newTable takes sorted values.
 func (w *World) newTable(key Key, values []Value) *Table {
-	SortValues(values)
 	t := &Table{key: key, tail: &noChunk, Members: make([]*Component, len(values)), Rows: MaxRows, rowBytes: 8}
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -26,29 +26,33 @@ import (
 
 // World is the storage of one world. Snapshot and Draft each keep one for their own ends.
 type World struct {
+	// What most operations read lies together, from the end of guard to filters.
 	guard
-	registry
-	Timeline
-	Index entity.Index
-	Tree  Hierarchy
-	Arena *arena.Arena
-	Limit int64 // the arena's
-	Heap  owned.Heap
-
+	_ [0]atomic.Uint64 // aligns ticks
+	// ticks grows whenever a Clock may have. Passes add to it atomically.
+	ticks    uint64
+	Index    entity.Index
+	chunks   []*Chunk // by id
+	attached []EntityState
 	// Live lists the tables that have rows, in iteration order.
-	Live   Roster
-	ranks  uint64 // the last rank given out; never rolled back
-	tables map[Key]*Table
-	recent [1 << (64 - recentShift)]*Table // by key, in front of the map
-	groups map[Key]*Group
-	// sweepAt is the number of tables at which empty ones are next dropped.
-	sweepAt int
+	Live    Roster
+	ranks   uint64 // the last rank given out; never rolled back
+	filters atomic.Int32
 
-	chunks     []*Chunk // by id
+	scratch
+	tables map[Key]*Table
+	// sweepAt is the number of tables at which empty ones are next dropped.
+	sweepAt    int
+	recent     [1 << (64 - recentShift)]*Table // by key, in front of the map
+	groups     map[Key]*Group
 	freeChunks []*Chunk
 
-	ticks      atomic.Uint64 // grows whenever a Clock may have
-	filters    atomic.Int32
+	registry
+	Timeline
+	Tree       Hierarchy
+	Arena      *arena.Arena
+	Limit      int64 // the arena's
+	Heap       owned.Heap
 	searchDebt race.Counter // see searchWage
 
 	// Workers is nil in a snapshot or draft. Stage is the job that is running a stage's
@@ -57,8 +61,6 @@ type World struct {
 	Stage   *pool.Job
 	// Access, in debug builds, vets each access while a system runs.
 	Access func(c *Component, write bool)
-
-	scratch
 }
 
 // scratch is reused between structural operations so that they do not allocate.

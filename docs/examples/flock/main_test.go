@@ -12,7 +12,7 @@ import (
 )
 
 func TestProgram(t *testing.T) {
-	demotest.Check(t, program, "b616c507a3328f0b", "-n", "10000", "-steps", "10")
+	demotest.Check(t, program, "f6307cb5d821322c", "-n", "10000", "-steps", "10")
 }
 
 type bird struct {

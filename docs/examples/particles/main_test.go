@@ -12,7 +12,7 @@ import (
 )
 
 func TestProgram(t *testing.T) {
-	demotest.Check(t, program, "2e7cb88c6877ca0f", "-n", "20000", "-steps", "200")
+	demotest.Check(t, program, "327c4d883f065187", "-n", "20000", "-steps", "200")
 }
 
 const warmUp = maxLife * stepsPerSecond

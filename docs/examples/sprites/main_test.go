@@ -13,8 +13,8 @@ import (
 )
 
 func TestProgram(t *testing.T) {
-	demotest.Check(t, program(), "748769048390b24f", "-steps", "10")
-	demotest.Check(t, program(), "357832c43860c3e7", "-steps", "10", "-turning", "0.1")
+	demotest.Check(t, program(), "bcd55ad55bf258c7", "-steps", "10")
+	demotest.Check(t, program(), "1a6a291425145af3", "-steps", "10", "-turning", "0.1")
 	demotest.Fails(t, program(), "-turning", "-turning", "2")
 }
 

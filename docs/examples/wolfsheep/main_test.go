@@ -13,7 +13,7 @@ import (
 	"github.com/basalt/basalt/internal/testdir"
 )
 
-const checksumAfter12 = "a7c5c277091974ff"
+const checksumAfter12 = "ea15315c19550bf7"
 
 func TestProgram(t *testing.T) {
 	demotest.Check(t, program(), checksumAfter12, "-n", "4000", "-steps", "12")

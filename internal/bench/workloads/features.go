@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -29,6 +30,8 @@ var Features = []Feature{
 	{"command_add_remove", []int{16_000}, commands(addRemoveDirect, addRemoveQueued, false)},
 	{"command_despawn", []int{16_000}, commands(despawnDirect, despawnQueued, true)},
 	{"command_overwrite", []int{16_000}, commands(overwriteDirect, overwriteQueued, false)},
+	{"add_remove_watched", []int{16_000, 1_000_000}, []Form{{"unwatched", watchedMoves(false)}, {"watched", watchedMoves(true)}}},
+	{"snapshot_lists", []int{200_000, 2_000_000}, []Form{listSnapshots("copy"), listSnapshots("snapshot"), listSnapshots("restore")}},
 	{"snapshot", []int{100_000, 10_000_000}, []Form{{"copy", plainCopy}, snapshots("snapshot", false), snapshots("restore", true)}},
 }
 
@@ -218,4 +221,49 @@ func snapshots(name string, restore bool) Form {
 		}
 		return timing.Trial{Run: func() { check(call(s)) }, Close: func() { check(s.Close()) }}
 	})
+}
+
+// watchedMoves adds and removes a component, with a Changed pass in between or a plain one.
+func watchedMoves(watched bool) func(n int) timing.Trial {
+	return func(n int) timing.Trial {
+		s := newScene()
+		entities, q := s.spawn(n, s.pos), s.Query(s.pos)
+		if watched {
+			q = s.Query(ecs.Changed(s.pos))
+		}
+		return s.trial(func() {
+			for _, e := range entities {
+				s.vel.Set(e, velocity{})
+			}
+			for range q.Chunks() {
+			}
+			for _, e := range entities {
+				s.vel.Remove(e)
+			}
+		}, nil)
+	}
+}
+
+// listSnapshots copies a world with a List on every entity, or as many plain bytes.
+func listSnapshots(name string) Form {
+	return Form{name, func(n int) timing.Trial {
+		s, saved := newScene(), new(ecs.Snapshot)
+		lists := ecs.ComponentOf[ecs.List[int32]](s.World)
+		for range n {
+			s.Spawn(s.pos.With(position{1, 1}), lists.With(ecs.NewList[int32](s.World, 1, 2)))
+		}
+		check(s.Snapshot(saved))
+		trial := timing.Trial{Close: func() { check(errors.Join(saved.Close(), s.Close())) }}
+		switch name {
+		case "copy":
+			src := bytes.Repeat([]byte{1}, int(s.Stats().Memory.InUse))
+			dst := bytes.Clone(src)
+			trial.Run = func() { copy(dst, src) }
+		case "snapshot":
+			trial.Run = func() { check(s.Snapshot(saved)) }
+		default:
+			trial.Run = func() { check(s.Restore(saved)) }
+		}
+		return trial
+	}}
 }
