@@ -10,6 +10,7 @@ import (
 
 	"github.com/basalt/basalt/arena"
 	"github.com/basalt/basalt/ecs"
+	"github.com/basalt/basalt/internal/race"
 	"github.com/stretchr/testify/require"
 )
 
@@ -87,7 +88,9 @@ func TestShrinkFreesTheRecordsOfChunksThatAreGone(t *testing.T) {
 	*totals.Write(firstChunk(s.Query(ecs.Without(s.asleep)))) = 7
 	s.Query(s.asleep).Despawn()
 	s.Shrink()
-	require.Less(t, goHeap()-before, int64(600<<10))
+	if !race.Enabled && runtime.GOARCH != "wasm" { // where arenas are on the Go heap
+		require.Less(t, goHeap()-before, int64(600<<10))
+	}
 	require.Equal(t, spot{X: 19_999}, *s.pos.Get(last))
 	require.Equal(t, 7, totals.Read(firstChunk(s.Query())))
 }

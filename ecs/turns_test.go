@@ -131,8 +131,11 @@ func TestTheMemoryLimitFallsAlikeOnAnyWorkers(t *testing.T) {
 		for _, size := range []int{200_000, 500_000, 1_000_000, 3_000_000} {
 			run := func(s scene) outcome {
 				s.fill(t, 4*ecs.MaxChunkLen, s.pos, s.badge)
-				failure := panicOf(func() { job(s, size) })
-				return outcome{failure != "", s.Stats().Memory.InUse}
+				failed := panicOf(func() { job(s, size) }) != ""
+				if failed && name == "texts in a pass" {
+					return outcome{failed: true} // which other chunks were visited is not defined
+				}
+				return outcome{failed, s.Stats().Memory.InUse}
 			}
 			limit := ecs.WithMemoryLimit(1800 << 10)
 			outcomes = append(outcomes, run(newScene(t, limit, ecs.WithWorkers(1))))
