@@ -63,7 +63,10 @@ func checkStoredDeltaAndExport(t *testing.T, version string) {
 	replica.furnish(t)
 	savedAdvance(source)
 	require.NoError(t, replica.ApplyDelta(bytes.NewReader(savedTestdata(t, version+".delta"))))
-	savedSame(t, source.World, replica.World)
+	require.Nil(t, ecs.Diff(source.World, replica.World))
+	if version != "version1" { // which does not say when a component was switched
+		savedSame(t, source.World, replica.World)
+	}
 	renamed, err := replica.Import(bytes.NewReader(savedTestdata(t, version+".export")))
 	require.NoError(t, err)
 	require.Len(t, renamed, 2)

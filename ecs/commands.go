@@ -37,7 +37,7 @@ func (w *World) newCommands(lane bool) *Commands { return &Commands{buffer: w.qu
 // alive. Until the sync point it may be given to later commands, and stored in
 // the Entity fields and Lists of their values and of events, where it becomes the
 // real handle. Kept anywhere else, it names no entity; see [World.Resolve].
-func (c *Commands) Spawn(values ...Value) Entity { return Entity(c.buffer.Spawn(lendAll(values))) }
+func (c *Commands) Spawn(values ...Value) Entity { return Entity(c.buffer.Spawn(lendAll(values), nil)) }
 
 // Despawn queues [World.Despawn].
 func (c *Commands) Despawn(e Entity) { c.buffer.Despawn(entity.Handle(e)) }
@@ -60,7 +60,7 @@ func (c *Commands) Set(e Entity, v Value) { c.buffer.Set(entity.Handle(e), v.len
 
 // Remove queues removing a component.
 func (c *Commands) Remove(e Entity, component AnyComponent) {
-	c.buffer.Remove(entity.Handle(e), componentOf(c.buffer.World, component))
+	c.buffer.Remove(entity.Handle(e), memberComponent(c.buffer.World, component))
 }
 
 // SetParent queues [World.SetParent]. If it would make a cycle, it is skipped,

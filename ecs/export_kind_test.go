@@ -35,8 +35,11 @@ func (l *Labels) CopyFrom(src store.State) { l.of = maps.Clone(src.(*Labels).of)
 func (l *Labels) Adopt(draft store.State)  { l.of = draft.(*Labels).of }
 func (l *Labels) Absorb(draft store.State) { maps.Copy(l.of, draft.(*Labels).of) }
 
-func (l *Labels) ReserveAbsorb(store.State) error  { return nil }
-func (l *Labels) ReserveClone(entity.Handle) error { return nil }
+func (l *Labels) ReserveAbsorb(store.State) error       { return nil }
+func (l *Labels) ReserveClone(_, _ entity.Handle) error { return nil }
+func (l *Labels) CheckUnused(string)                    {}
+func (l *Labels) Announce()                             {}
+func (l *Labels) Holds(e entity.Handle) bool            { return l.of[e] != 0 }
 
 func (l *Labels) Hash(h store.Hasher) bool {
 	h.Bytes(fmt.Append(nil, l.of))
@@ -53,7 +56,7 @@ func (l *Labels) Diff(other store.State, _ store.Comparer) *store.Difference {
 func (l *Labels) Encode(e store.Encoder, _ store.State) {
 	for _, h := range slices.Sorted(maps.Keys(l.of)) {
 		if e.Includes(h) {
-			e.Number(uint64(h))
+			e.Number(uint64(uint32(h)))
 			e.Number(l.of[h])
 		}
 	}
@@ -62,7 +65,7 @@ func (l *Labels) Encode(e store.Encoder, _ store.State) {
 
 func (l *Labels) Decode(d store.Decoder, _ store.State) {
 	for h := d.Number(); h != 0; h = d.Number() {
-		l.of[entity.Handle(h)] = d.Number()
+		l.of[d.Entity(uint32(h))] = d.Number()
 	}
 }
 
@@ -78,7 +81,7 @@ func (l *Labels) CloneEntity(clone, original entity.Handle) {
 	}
 }
 
-func (l *Labels) Remap(to func(entity.Handle) entity.Handle) {
+func (l *Labels) Remap(to, _ func(entity.Handle) entity.Handle) {
 	remapped := map[entity.Handle]uint64{}
 	for e, label := range l.of {
 		remapped[to(e)] = label

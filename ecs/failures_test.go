@@ -74,3 +74,16 @@ func TestDebugReportsAProvisionalHandleThatIsNeverResolved(t *testing.T) {
 	}
 	spawnAndFlush()
 }
+
+func TestADebugBuildReportsAProvisionalHandleInAList(t *testing.T) {
+	if !invariants.Debug {
+		t.Skip("needs -tags basalt_debug")
+	}
+	type squad struct{ Members ecs.List[ecs.Entity] }
+	s := newScene(t)
+	provisional := s.Commands().Spawn()
+	s.Spawn(ecs.ComponentOf[squad](s.World).With(squad{ecs.NewList(s.World, provisional)}))
+	require.NoError(t, s.Flush())
+	s.Commands().Spawn()
+	require.Contains(t, panicOf(func() { _ = s.Flush() }), "never resolved")
+}

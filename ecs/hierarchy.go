@@ -52,12 +52,12 @@ func (w *World) Descendants(e Entity) iter.Seq[Entity] {
 }
 
 // ParentsFirst yields each match with its parent, or 0, after any of its
-// ancestors that match. It walks every tree of the world, and is not a pass for
-// [Changed].
+// ancestors that match. It is not a pass for [Changed]. To hand values down, [ByDepth] is
+// faster.
 func (q *Query) ParentsFirst() iter.Seq2[Entity, Entity] {
 	return func(yield func(e, parent Entity) bool) {
-		q.query.World.Hold()
-		defer q.query.World.Release()
+		q.query.Hold()
+		defer q.query.Unhold()
 		q.query.ParentsFirst(func(e, parent entity.Handle) bool { return yield(Entity(e), Entity(parent)) })
 	}
 }

@@ -192,3 +192,22 @@ func TestIntsMustFitThePlatform(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangedTypeKeepsEachTextOfAnArrayOfStructs(t *testing.T) {
+	type pair struct{ A, B ecs.Text }
+	type old struct{ Pairs [2]pair }
+	type wider struct {
+		Pairs [2]pair
+		Extra int32
+	}
+	source, e := savedAs(t, func(w *ecs.World) old {
+		return old{[2]pair{{ecs.NewText(w, "a"), ecs.NewText(w, "b")}, {ecs.NewText(w, "c"), ecs.NewText(w, "d")}}}
+	})
+	w, things, err := savedInto[wider](t, source, nil)
+	require.NoError(t, err)
+	var texts []string
+	for _, p := range things.Get(e).Pairs {
+		texts = append(texts, p.A.Value(w), p.B.Value(w))
+	}
+	require.Equal(t, []string{"a", "b", "c", "d"}, texts)
+}

@@ -31,7 +31,7 @@ func (r *modelRun) refreshTotals() {
 		return
 	}
 	mark, tag := r.kinds[markKind].AnyComponent, r.kinds[tagKind].AnyComponent
-	terms := []ecs.Term{ecs.Without(mark), ecs.AnyOf(tag, r.kinds[oddKind].AnyComponent, r.kinds[tripleKind].AnyComponent)}
+	terms := []ecs.Term{ecs.Without(mark, r.relations[bondRelation].IsTarget()), ecs.AnyOf(tag, r.kinds[oddKind].AnyComponent, r.kinds[tripleKind].AnyComponent)}
 	if r.totals == nil {
 		r.totals = r.NamedQuery("totals", append(terms, ecs.Changed(r.pair))...)
 	}

@@ -56,14 +56,12 @@ func (r *modelRun) blowFuse() {
 		m.set(hookedKind, seed)
 		blows(1, func() { hooked.set(e, seed) })
 	case choice == 5:
-		r.last = "Query.Despawn with a panic" // which may stop between entities
+		r.last = "Query.Despawn with a panic"
 		f.all.kinds |= 1 << hookedKind
-		blows(9, func() { r.query(f).Despawn() })
-		for e := range r.live {
-			if !r.Alive(e) {
-				r.despawn(e)
-			}
+		for _, e := range r.matching(f) {
+			r.despawn(e)
 		}
+		blows(9, func() { r.query(f).Despawn() })
 	case choice == 6:
 		r.last = "a copy with a panic"
 		var s ecs.Snapshot
@@ -89,13 +87,20 @@ func (r *modelRun) exportAndImport() {
 	originals := r.matching(f)
 	for _, e := range originals {
 		for _, relative := range append(slices.Clip(r.live[e].children), r.live[e].parent) {
-			cut = cut || relative != 0 && !r.live[relative].matches(f)
+			cut = cut || relative != 0 && !r.matches(relative, f)
 		}
 	}
 	var file bytes.Buffer
 	if r.expect(cut == (r.query(f).Export(&file) != nil), "the error of Export", 0); cut || len(r.live) > max(r.crowd, 60) {
 		return
 	}
+	leaving := 0
+	for l := range r.links {
+		if r.matches(l.source, f) != r.matches(l.target, f) {
+			leaving++
+		}
+	}
+	require.Len(r.t, r.query(f).CutLinks(), leaving)
 	renamed, err := r.Import(&file)
 	require.NoError(r.t, err)
 	require.Len(r.t, renamed, len(originals))
@@ -110,4 +115,5 @@ func (r *modelRun) exportAndImport() {
 			r.ledger.add(m.seeds[hookedKind], 1) // loaded values come through no hook
 		}
 	}
+	r.copyLinks(renamed, false)
 }

@@ -35,6 +35,12 @@ var modelOps = []struct {
 	{"the schedule", 4, (*modelRun).changeSchedule},
 	{"Update", 6, (*modelRun).update},
 	{"a hook that panics", 6, (*modelRun).blowFuse},
+	{"links", 16, (*modelRun).changeLinks},
+	{"a copy of a tree", 4, (*modelRun).copyTree},
+	{"a pass by depth", 2, (*modelRun).descend},
+	{"Sort", 2, (*modelRun).sort},
+	{"an index", 4, (*modelRun).lookUp},
+	{"a masked pass", 3, (*modelRun).maskedPass},
 	{"Export and Import", 2, (*modelRun).exportAndImport},
 }
 
@@ -66,7 +72,11 @@ func (r *modelRun) chooseValues() (modelEntity, []ecs.Value) {
 	for k, kind := range r.kinds {
 		if m.kinds.has(k) {
 			m.seeds[k] = r.seed()
-			values = slices.Insert(values, r.choose(len(values)+1), kind.with(m.seeds[k]))
+			v := kind.with(m.seeds[k])
+			if r.switchable.has(k) && r.choose(3) == 1 {
+				v, m.off = v.Off(), m.off|1<<k
+			}
+			values = slices.Insert(values, r.choose(len(values)+1), v)
 		}
 	}
 	return m, values
@@ -126,6 +136,7 @@ func (r *modelRun) changeOne() {
 			copied.parent, copied.children, copied.adopted = 0, nil, false
 			r.born(clone, copied)
 			r.link(clone, m.parent)
+			r.copyLinks(map[ecs.Entity]ecs.Entity{e: clone}, true)
 			r.checkEntity(clone)
 		}
 	case 7:
@@ -173,11 +184,7 @@ func (r *modelRun) switchSome() {
 	for _, e := range r.matching(r.filter()) {
 		if m := r.live[e]; uint32(e)%every == 0 {
 			r.expect(r.kinds[k].enable(e, on) == m.kinds.has(k), "SetEnabled", e)
-			was := m.off
-			if m.off &^= 1 << k; !on {
-				m.off |= m.kinds & (1 << k)
-			}
-			m.written = m.written || k == pairKind && was != m.off
+			m.turn(k, on)
 		}
 	}
 }
@@ -228,10 +235,16 @@ func (r *modelRun) loop() {
 	}
 	visited := map[ecs.Entity]bool{}
 	for e, parent := range q.ParentsFirst() {
-		r.expect(parent == r.live[e].parent && (parent == 0 || visited[parent] || !r.live[parent].matches(f)), "the turn", e)
+		r.expect(parent == r.live[e].parent && (parent == 0 || visited[parent] || !r.matches(parent, f)), "the turn", e)
 		family, visited[e] = append(family, e), true
 	}
 	r.expect(q.Count() == len(want) && slices.Equal(chunks, rows), "the order of rows", 0)
+	for _, n := range []int{-1, 0, len(rows) / 3, len(rows) - 1, len(rows)} {
+		r.expect(n >= 0 && n < len(rows) && q.Nth(n) == rows[n] || (n < 0 || n >= len(rows)) && q.Nth(n) == 0, "the nth match", 0)
+	}
+	for _, e := range r.known[max(0, len(r.known)-20):] {
+		r.expect(q.Matches(e) == (r.live[e] != nil && r.matches(e, f)), "whether it matches", e)
+	}
 	slices.Sort(want)
 	slices.Sort(rows)
 	slices.Sort(family)
@@ -261,7 +274,18 @@ func (r *modelRun) commands() {
 				}
 			})
 		}
-		switch r.choose(8) {
+		switch relation := k % modelRelations; r.choose(11) {
+		case 8:
+			r.relations[relation].queueLink(cmd, a, b, seed)
+			ifAlive(func(*modelEntity) { r.addLink(relation, r.Resolve(a), r.Resolve(b), seed) })
+		case 9:
+			r.relations[relation].QueueUnlink(cmd, a, b)
+			ifAlive(func(*modelEntity) { delete(r.links, linkOf(relation, r.Resolve(a), r.Resolve(b))) })
+		case 10:
+			if on := seed%2 == 0; r.switchable.has(k) {
+				cmd.SetEnabled(a, r.kinds[k].AnyComponent, on)
+				ifAlive(func(m *modelEntity) { m.turn(k, on) })
+			}
 		case 0, 1:
 			m, values := r.chooseValues()
 			e := cmd.Spawn(values...)
@@ -328,6 +352,7 @@ func (r *modelRun) housekeeping() {
 	case choice == 0:
 		r.Reset()
 		clear(r.live)
+		clear(r.links)
 		r.forgetEvents()
 	case choice < 6:
 		r.Shrink()

@@ -143,20 +143,24 @@ func (f *modelFuse) burn() {
 // modelRig is a world with its handles and kept queries.
 type modelRig struct {
 	*ecs.World
-	kinds    [modelKinds]modelKind
-	pair     ecs.Component[modelPair]
-	target   ecs.Component[modelTarget]
-	colour   ecs.Shared[modelColour]
-	queries  map[modelFilter]*ecs.Query
-	shapes   map[modelShape]*ecs.Archetype
-	hooked   ecs.Resource[modelHooked]
-	events   ecs.Events[modelEvent]
-	outside  *ecs.EventReader[modelEvent]
-	total    ecs.ChunkValue[modelTotal]
-	totals   *ecs.Query // named, and built when first needed
-	adopted  *ecs.Query
-	changes  *ecs.Query          // nil, like adopted, in runs that watch nothing
-	observed map[ecs.Entity]bool // who has a modelOdd, according to observers; likewise
+	kinds         [modelKinds]modelKind
+	pair          ecs.Component[modelPair]
+	target        ecs.Component[modelTarget]
+	colour        ecs.Shared[modelColour]
+	queries       map[modelFilter]*ecs.Query
+	shapes        map[modelShape]*ecs.Archetype
+	hooked        ecs.Resource[modelHooked]
+	events        ecs.Events[modelEvent]
+	outside       *ecs.EventReader[modelEvent]
+	total         ecs.ChunkValue[modelTotal]
+	relations     [modelRelations]modelRelation
+	observedLinks map[modelLink]bool  // nil like observed
+	byX           *ecs.Index[float32] // built when first needed, like byName
+	byName        *ecs.Index[string]
+	totals        *ecs.Query // named, and built when first needed
+	adopted       *ecs.Query
+	changes       *ecs.Query          // nil, like adopted, in runs that watch nothing
+	observed      map[ecs.Entity]bool // who has a modelOdd, according to observers; likewise
 }
 
 func defineModelTypes(w *ecs.World, ledger modelLedger, fuse *modelFuse) *ecs.World {
@@ -183,6 +187,7 @@ func newModelRig(t testing.TB, w *ecs.World, ledger modelLedger, watch, observe 
 	}
 	w.Partitions()
 	r.hooked, r.events, r.total = ecs.ResourceOf[modelHooked](w), ecs.EventsOf[modelEvent](w), ecs.ChunkValueOf[modelTotal](w)
+	r.addRelations(t, observe)
 	r.outside = r.events.NewReader()
 	hooked := ecs.ComponentOf[modelHooked](w)
 	r.kinds = [modelKinds]modelKind{
@@ -278,6 +283,7 @@ func (r *modelRig) archetype(s modelShape) *ecs.Archetype {
 type modelFilter struct {
 	all         modelShape
 	none, anyOf kindSet
+	link        modelLinkTerm
 }
 
 func (r *modelRig) query(f modelFilter) *ecs.Query {
@@ -285,6 +291,9 @@ func (r *modelRig) query(f modelFilter) *ecs.Query {
 		terms := append(r.shapeTerms(f.all), ecs.Without(r.terms(f.none)...), ecs.Optional(r.pair))
 		if f.anyOf != 0 {
 			terms = append(terms, ecs.AnyOf(r.terms(f.anyOf)...))
+		}
+		if f.link != (modelLinkTerm{}) {
+			terms = append(terms, r.linkTerm(f.link))
 		}
 		r.queries[f] = r.Query(terms...)
 	}

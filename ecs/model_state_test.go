@@ -18,6 +18,7 @@ type modelEntity struct {
 	parent   ecs.Entity
 	children []ecs.Entity // replaced, never changed, so that copies may share it
 	written  bool         // its modelPair, since the last Changed pass
+	linked   bool         // it has or had a link
 	adopted  bool         // likewise its parent
 }
 
@@ -27,6 +28,7 @@ type modelState struct {
 	known []ecs.Entity // handles to choose from, some of them dead
 	ever  map[ecs.Entity]bool
 
+	links          map[modelLink]uint32 // to their seeds
 	hookedResource uint32
 	systems        []modelSystem
 	delivered      []modelEvent // since the last Reset
@@ -39,6 +41,7 @@ func (s modelState) clone() modelState {
 		live[e] = new(*m)
 	}
 	s.live, s.known, s.ever = live, slices.Clone(s.known), maps.Clone(s.ever)
+	s.links = maps.Clone(s.links)
 	s.systems, s.delivered = slices.Clone(s.systems), slices.Clip(s.delivered)
 	return s
 }
@@ -47,13 +50,25 @@ func (m *modelEntity) set(kind int, seed uint32) {
 	m.kinds, m.seeds[kind], m.written = m.kinds|1<<kind, seed, m.written || kind == pairKind
 }
 
+func (m *modelEntity) turn(kind int, on bool) {
+	was := m.off
+	if m.off &^= 1 << kind; !on {
+		m.off |= m.kinds & (1 << kind)
+	}
+	m.written = m.written || kind == pairKind && was != m.off
+}
+
 func (m *modelEntity) remove(kind int) bool {
 	had := m.kinds.has(kind)
 	m.kinds, m.off = m.kinds&^(1<<kind), m.off&^(1<<kind)
 	return had
 }
 
-func (m *modelEntity) matches(f modelFilter) bool {
+func (s modelState) matches(e ecs.Entity, f modelFilter) bool {
+	m := s.live[e]
+	if f.link != (modelLinkTerm{}) && s.meets(e, f.link) == f.link.negated {
+		return false
+	}
 	on := m.kinds &^ m.off
 	return on&f.all.kinds == f.all.kinds && on&f.none == 0 && (f.anyOf == 0 || on&f.anyOf != 0) &&
 		(f.all.partition == 0 || f.all.partition == m.partition) && (f.all.colour == 0 || f.all.colour == m.colour)
@@ -61,8 +76,8 @@ func (m *modelEntity) matches(f modelFilter) bool {
 
 // matching returns the matches in no particular order.
 func (s modelState) matching(f modelFilter) (list []ecs.Entity) {
-	for e, m := range s.live {
-		if m.matches(f) {
+	for e := range s.live {
+		if s.matches(e, f) {
 			list = append(list, e)
 		}
 	}
@@ -73,12 +88,22 @@ func (s modelState) despawn(e ecs.Entity) (ended int) {
 	if s.live[e] == nil {
 		return 0
 	}
-	for _, child := range s.live[e].children {
-		ended += s.despawn(child)
+	var doomed []ecs.Entity
+	var fell func(e ecs.Entity)
+	fell = func(e ecs.Entity) {
+		for _, child := range s.live[e].children {
+			fell(child)
+		}
+		doomed = append(doomed, s.dropLinks(e)...)
+		s.link(e, 0)
+		delete(s.live, e)
+		ended++
 	}
-	s.link(e, 0)
-	delete(s.live, e)
-	return ended + 1
+	fell(e)
+	for _, e := range doomed {
+		ended += s.despawn(e)
+	}
+	return ended
 }
 
 func (s modelState) link(child, parent ecs.Entity) {
@@ -163,6 +188,7 @@ func (r *modelRun) checkAll() {
 		}
 	}
 	r.checkKnown()
+	r.checkLinks()
 	r.expect(r.hooked.Value().Seed == r.hookedResource, "the resource", 0)
 	require.Equal(r.t, buffers, r.Stats().Buffers, "buffers at byte %d", r.at)
 	want := maps.Clone(r.elsewhere)

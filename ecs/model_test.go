@@ -75,7 +75,9 @@ func (r *modelRun) shape() modelShape {
 }
 
 func (r *modelRun) filter() modelFilter {
-	switch r.choose(4) {
+	switch r.choose(5) {
+	case 4:
+		return modelFilter{all: modelShape{kinds: r.someKinds(1)}, link: r.someLinkTerm()}
 	case 0:
 		return modelFilter{all: r.shape()}
 	case 1:
@@ -176,6 +178,12 @@ func (r *modelRun) rewind(state modelState, at int) {
 	r.modelState, r.at = state.clone(), at
 	r.installSystems()
 	clear(r.observed)
+	clear(r.observedLinks)
+	for l := range r.links {
+		if r.observedLinks != nil {
+			r.observedLinks[l] = true
+		}
+	}
 	for e, m := range r.live {
 		if r.observed != nil && m.kinds.has(oddKind) {
 			r.observed[e] = true
@@ -211,7 +219,7 @@ func (r *modelRun) replay(s *ecs.Snapshot, n int) {
 // runModel returns a hash of the checksums along the way.
 func runModel(t testing.TB, script []byte, workers, crowd int) (sum uint64) {
 	r := &modelRun{t: t, script: script, crowd: crowd, ledger: modelLedger{}, elsewhere: modelLedger{}}
-	r.modelState = modelState{live: map[ecs.Entity]*modelEntity{}, ever: map[ecs.Entity]bool{}, hookedResource: initSeed}
+	r.modelState = modelState{live: map[ecs.Entity]*modelEntity{}, ever: map[ecs.Entity]bool{}, links: map[modelLink]uint32{}, hookedResource: initSeed}
 	r.watch, r.observe, r.switchable = r.choose(2) == 1, r.choose(2) == 1, r.someKinds(6)
 	for i := range r.favourites {
 		r.favourites[i] = r.anyShape()
@@ -277,7 +285,7 @@ func TestModel(t *testing.T) {
 // The same figure on every platform, build and number of workers.
 func TestModelHasItsRecordedChecksum(t *testing.T) {
 	for _, workers := range []int{3, 1}[:scaled(2, 1)] {
-		require.Equal(t, "5bbe13be4747af00", fmt.Sprintf("%016x", runModel(t, modelScript(7, 2500), workers, 1000)))
+		require.Equal(t, "3ca3221108b37402", fmt.Sprintf("%016x", runModel(t, modelScript(7, 2500), workers, 1000)))
 	}
 }
 

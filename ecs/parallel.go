@@ -2,9 +2,11 @@ package ecs
 
 import (
 	"reflect"
+	"sync"
 	"sync/atomic"
 
 	"github.com/basalt/basalt/internal/command"
+	"github.com/basalt/basalt/internal/pool"
 	"github.com/basalt/basalt/internal/query"
 	"github.com/basalt/basalt/internal/store"
 	"github.com/basalt/basalt/internal/unwind"
@@ -47,7 +49,8 @@ func (q *Query) ParallelCommands(cmd *Commands, body func(c Chunk, cmd *Commands
 		panic("ecs: ParallelCommands was given the Commands of another world")
 	}
 	cost := costOf(q, body)
-	if q.small(cost) {
+	// Under a limit it always takes the lanes, so that memory is taken in one order.
+	if q.query.World.Limit == 0 && q.small(cost) {
 		start, finished := cmd.buffer.Position(), false
 		defer func() {
 			if !finished {
@@ -135,10 +138,34 @@ func (q *Query) small(cost *query.Cost) bool {
 }
 
 func (q *Query) parallel(cost *query.Cost, v query.Visitor) {
-	q.query.World.Hold()
-	defer q.query.World.Release()
+	q.query.Hold()
+	defer q.query.Unhold()
 	q.query.Parallel(&q.world.workers, cost, q.world.schedule.Labels(), v)
 }
+
+// eachTask calls task with 0 to n-1, on the workers if they are to share it.
+func (w *World) eachTask(n int, share bool, task func(i int)) {
+	if !share {
+		for i := range n {
+			task(i)
+		}
+		return
+	}
+	job := taskJobs.Get().(*taskJob)
+	job.task = task
+	w.workers.Run(&job.Job, job, 0, n, w.schedule.Labels())
+	job.task = nil
+	taskJobs.Put(job)
+}
+
+type taskJob struct {
+	pool.Job
+	task func(i int)
+}
+
+func (j *taskJob) Run(_, task int) { j.task(task) }
+
+var taskJobs = sync.Pool{New: func() any { return new(taskJob) }}
 
 // costs remembers the cost of each body that a query has been run with.
 type costs struct{ first atomic.Pointer[bodyCost] }

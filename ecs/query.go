@@ -5,6 +5,7 @@ import (
 	"iter"
 	"unsafe"
 
+	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/query"
 	"github.com/basalt/basalt/internal/store"
 )
@@ -88,6 +89,8 @@ func (q *Query) eachChunk(yield func(Chunk) bool) {
 }
 
 func (q *Query) eachRun(yield func(Chunk) bool) {
+	q.query.Filter(1, false)
+	defer q.query.Filter(-1, false)
 	var c query.Cursor
 	for c.Open(&q.query, true); c.Next() && yield(Chunk{c.Chunk, c.Start, c.End}); {
 	}
@@ -100,8 +103,24 @@ func (q *Query) Count() int {
 	return q.query.Count()
 }
 
-// Despawn ends the matches and their descendants, and returns how many entities
-// that was.
+// Nth returns the match at a place in the query's order, from 0, or 0 if there is none. It is
+// not a pass for [Changed].
+func (q *Query) Nth(n int) Entity {
+	q.query.World.Hold()
+	defer q.query.World.Release()
+	return Entity(q.query.Nth(n))
+}
+
+// Matches reports whether a loop over the query would yield e now.
+func (q *Query) Matches(e Entity) bool {
+	q.query.World.CheckOpen()
+	q.query.Tables()
+	ch, row := q.query.World.Locate(entity.Handle(e))
+	return ch != nil && q.query.Matches(ch, row)
+}
+
+// Despawn ends the matches, with their descendants and whatever [DespawnWithTarget] adds, and
+// returns how many entities that was.
 func (q *Query) Despawn() int {
 	q.query.World.Structural("Despawn")
 	return q.query.Despawn()

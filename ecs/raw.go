@@ -75,16 +75,24 @@ func (r Raw) Layout() *layout.Type { return open(r.view).Of.Type.Type }
 // Bytes returns the memory of e's value, padding included, for reading. It returns
 // nil if e is dead or lacks the component, or if the type holds pointers.
 func (r Raw) Bytes(e Entity) []byte {
+	if p := r.value(e); p != nil && r.view.Of.PointerFree {
+		return r.view.Of.Memory(p, 1)
+	}
+	return nil
+}
+
+// value returns the address of e's value, or nil.
+func (r Raw) value(e Entity) unsafe.Pointer {
 	c := open(r.view).Of
 	r.view.Touch(false)
 	ch, row := c.World.Locate(entity.Handle(e))
-	if ch == nil || !c.PointerFree || c.Data(ch) == nil {
+	if ch == nil || c.Data(ch) == nil {
 		return nil
 	}
 	if c.Kind == store.Shared {
 		row = 0
 	}
-	return c.Memory(c.Value(ch, row), 1)
+	return c.Value(ch, row)
 }
 
 // SetBytes is [Component.Set] with the bytes of a value. It returns an error if

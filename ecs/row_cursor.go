@@ -19,10 +19,16 @@ func (r *rowCursor) open(q *Query) {
 	if r.query, r.lease = &q.query, q.query.World.HoldRows(); r.lease == nil {
 		r.lease = q.query.World.NewLease()
 	}
+	q.query.Filter(1, true)
 	r.cursor.Open(&q.query, true)
 }
 
-func (r *rowCursor) close() { r.query.World.ReleaseRows(r.lease) }
+func (r *rowCursor) close() {
+	if !r.lease.Ended() {
+		r.query.Filter(-1, true)
+		r.query.World.ReleaseRows()
+	}
+}
 
 // next returns the entities of the next run, or closes the cursor.
 func (r *rowCursor) next() []Entity {

@@ -37,6 +37,12 @@ func TestARowLoopRefusesChangesFromWhereverItIs(t *testing.T) {
 		}()
 		panic("handled")
 	})
+	require.Contains(t, panicOf(func() {
+		for e := range ecs.Rows1(s.Query(s.pos), s.pos) {
+			s.Despawn(e)
+			panic("a body that never returns")
+		}
+	}), refusal)
 	next, stop := iter.Pull2(ecs.Rows1(s.Query(s.pos), s.pos))
 	next()
 	require.Contains(t, change(), refusal, "while the loop is paused")
@@ -49,8 +55,6 @@ func TestAWorldRecoversBesideTheRowLoopsOfOthers(t *testing.T) {
 	fail := func() { s.inRowLoop(func() { panic("out") }) }
 	s.addSystem(t, "faulty", func(ecs.Step) { fail() })
 	recoveries := func() {
-		require.Equal(t, "out", panicOf(fail))
-		s.Spawn()
 		defer func() {
 			require.Equal(t, "out", recover())
 			s.Spawn()
@@ -63,6 +67,12 @@ func TestAWorldRecoversBesideTheRowLoopsOfOthers(t *testing.T) {
 	defer stop()
 	next()
 	recoveries()
+	other.inRowLoop(func() {
+		require.Equal(t, "out", panicOf(func() { _ = s.Update(1) }))
+		s.Spawn()
+	})
+	require.Equal(t, "out", panicOf(fail))
+	s.Spawn()
 	defer func() {
 		require.Equal(t, "out", recover())
 		s.Spawn()
@@ -86,4 +96,28 @@ func TestARowLoopThatWasTakenToBeOverStopsAtItsChunk(t *testing.T) {
 func recoverAndSpawn(s scene) {
 	_ = recover()
 	s.Spawn()
+}
+
+func TestAPanickingSystemLeavesTheRowLoopOfAnotherGoroutineGuarded(t *testing.T) {
+	s := newScene(t)
+	e, all := s.fill(t, 1, s.pos)[0], s.Query(s.pos)
+	inside, resume, ended := make(chan bool), make(chan bool), make(chan string)
+	s.addSystem(t, "faulty", func(ecs.Step) {
+		go func() {
+			ended <- panicOf(func() {
+				for range ecs.Rows1(all, s.pos.ReadOnly()) {
+					inside <- true
+					<-resume
+				}
+			})
+		}()
+		<-inside
+		panic("fault")
+	})
+	require.Equal(t, "fault", panicOf(func() { _ = s.Update(1) }))
+	refusal := panicOf(func() { s.Despawn(e) })
+	close(resume)
+	failure := <-ended
+	require.Contains(t, refusal, "changes the world's structure")
+	require.Empty(t, failure)
 }

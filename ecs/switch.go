@@ -1,6 +1,7 @@
 package ecs
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/basalt/basalt/internal/entity"
@@ -18,12 +19,10 @@ import (
 func (c Component[T]) SetEnabled(e Entity, on bool) bool { return setEnabled(c.view, e, on) }
 
 func setEnabled(v *store.View, e Entity, on bool) bool {
-	ch, row := writable(v, "SetEnabled").World.Locate(entity.Handle(e))
-	if ch == nil || v.Data(ch) == nil {
-		return false
+	if !isWritable(v) {
+		writable(v, "SetEnabled")
 	}
-	v.Of.Switch(ch, row, 1, !on)
-	return true
+	return v.Of.SwitchEntity(entity.Handle(e), on)
 }
 
 // SetChunkEnabled is [Component.SetEnabled] for every entity of a chunk.
@@ -35,6 +34,39 @@ func (c Component[T]) SetChunkEnabled(ch Chunk, on bool) bool {
 	return true
 }
 
+// SetEnabledRows switches the component on in the rows of a chunk that the mask marks, and off
+// in the others. It reports whether the chunk has the component.
+func (c Component[T]) SetEnabledRows(ch Chunk, on simd.Mask) bool {
+	if ch.column(writable(c.view, "SetEnabledRows")) == nil {
+		return false
+	}
+	c.view.Of.SwitchRows(store.Stretch{Chunk: ch.chunk, Start: ch.start, Len: ch.Len()}, maskFor("SetEnabledRows", on, ch.Len()))
+	return true
+}
+
+// Off returns the value with its component switched off, for a spawn or for [Commands.Set]. It
+// panics for a shared component, which has no switch.
+func (v Value) Off() Value {
+	if v.value.Off = true; v.value.Of != nil && v.value.Of.Kind == store.Shared {
+		panic(errSharedSwitch)
+	}
+	return v
+}
+
+var errSharedSwitch = errors.New("ecs: a shared component has no switch")
+
+// Off names components for [World.Archetype] whose entities are spawned with them switched off.
+func Off(components ...Term) Term { return clause{"Off", components} }
+
+// SetEnabled queues [Component.SetEnabled].
+func (c *Commands) SetEnabled(e Entity, component AnyComponent, on bool) {
+	of := memberComponent(c.buffer.World, component)
+	if of.Kind == store.Shared {
+		panic(errSharedSwitch)
+	}
+	c.buffer.Switch(entity.Handle(e), of, !on)
+}
+
 // Enabled reports whether e is alive and has the component switched on.
 func (c Component[T]) Enabled(e Entity) bool {
 	ch, row := open(c.view).World.Locate(entity.Handle(e))
@@ -44,7 +76,7 @@ func (c Component[T]) Enabled(e Entity) bool {
 
 // EnabledRows marks the rows of a chunk in which the component is switched on, and
 // returns the words at the start of buffer that
-// it used. For scattered rows that is cheaper than a query's runs.
+// it used. See also [Query.Masked].
 func (c Component[T]) EnabledRows(ch Chunk, buffer simd.Mask) simd.Mask {
 	return enabledRows(c.view, ch, buffer)
 }

@@ -67,9 +67,9 @@ func After(names ...string) SystemOption {
 // ordered against each other form a stage, and may run at the same time. A
 // system that declares nothing is a stage by itself and may do anything.
 //
-// The terms of a query need no declaration. A system waits for the earlier ones of its
-// stage if they may switch a term of its query, if it switches a component, or if its
-// query has a [Changed] term.
+// The terms of a query need no declaration, except that the components in [Changed] are
+// read. A system waits for the earlier ones of its stage if they may switch or link a term
+// of its query, if it switches or links something itself, or if its query has a Changed term.
 func Reads(data ...Data) SystemOption {
 	return func(s *systemConfig) { s.Declared, s.Reads = true, declare(s.world, s.Reads, data) }
 }

@@ -5,11 +5,13 @@ import (
 	"slices"
 
 	"github.com/basalt/basalt/internal/query"
+	"github.com/basalt/basalt/internal/relation"
 	"github.com/basalt/basalt/internal/store"
 )
 
-// Term is a condition of a query: a [Component] or [Shared] handle, a value from
-// [Shared.With], or the result of [Without], [Optional], [AnyOf] or [Changed].
+// Term is a condition of a query: a [Component], [Shared] or [Relation] handle, a value
+// from [Shared.With], a condition from a relation, or the result of [Without], [Optional],
+// [AnyOf], [Exactly] or [Changed].
 type Term interface{ isTerm() }
 
 // AnyComponent is a [Component], [Shared] or [Raw] handle of any type.
@@ -19,7 +21,7 @@ type AnyComponent interface {
 }
 
 // Data is a handle that a system can declare in [Reads] and [Writes]: an
-// [AnyComponent], [ChunkValue], [Resource] or [Events].
+// [AnyComponent], [ChunkValue], [Resource], [Events] or [Relation].
 type Data interface{ storage() *store.View }
 
 func (Component[T]) isTerm() {}
@@ -52,9 +54,14 @@ func AnyOf(terms ...Term) Term { return clause{"AnyOf", terms} }
 // value that is switched off is there all the same.
 func Optional(terms ...Term) Term { return clause{"Optional", terms} }
 
+// Exactly matches entities that have the components, and no others but those that the query's
+// other terms name. Shared components count, and so do those that are switched off.
+func Exactly(terms ...Term) Term { return clause{"Exactly", terms} }
+
 // Changed matches entities that have all the components, in chunks where any of them was
 // written since the query's last pass. A chunk also counts as changed if rows came or went,
-// or if one of the query's other terms was switched in it.
+// or if a switch or link that the query matches by changed in it. A [Relation] is written when
+// one of the entity's links is made, overwritten or ended.
 //
 // A pass is a loop over the query that runs to its end. The first sees every
 // chunk. What a pass writes to the components in the chunk that it is visiting is no
@@ -77,11 +84,22 @@ func componentOf(w *store.World, d Data) *store.Component {
 	return c
 }
 
+// memberComponent is componentOf for what an entity can have.
+func memberComponent(w *store.World, d Data) *store.Component {
+	c := componentOf(w, d)
+	if !c.Kind.InTables() {
+		panic(fmt.Sprintf("ecs: the %v %v is no component; use its own methods", c.Kind, c.Go))
+	}
+	return c
+}
+
 // memberOf returns the component or shared value that a term given to call names.
 func memberOf(w *store.World, term Term, call string) store.Value {
 	switch term := term.(type) {
 	case clause:
 		panic(fmt.Sprintf("ecs: %s takes components and shared values, not %s", call, term.name))
+	case linkTerm:
+		panic(fmt.Sprintf("ecs: %s takes components and shared values, not links", call))
 	case Value:
 		if w.CheckValue(term.value); term.value.Of.Kind != store.Shared {
 			panic(fmt.Sprintf("ecs: %s takes the handle of %v, not a value: only shared components match by value", call, term.value.Of.Go))
@@ -89,7 +107,23 @@ func memberOf(w *store.World, term Term, call string) store.Value {
 		return term.value
 	}
 	handle, _ := term.(Data)
-	return store.Value{Of: componentOf(w, handle)}
+	return store.Value{Of: memberComponent(w, handle)}
+}
+
+func atomOf(w *store.World, term Term, call string) query.Atom {
+	if handle, ok := term.(Data); ok && componentOf(w, handle).Kind == relation.Kind {
+		term = linkTerm{view: handle.storage()}
+	}
+	if t, ok := term.(linkTerm); ok && call != "Optional" {
+		c := open(t.view).Of
+		w.CheckValue(store.Value{Of: c})
+		return query.Atom{Of: c, Links: c.State.(*relation.Links), Side: t.side, Target: t.target, Targeted: t.targeted}
+	}
+	v := memberOf(w, term, call)
+	if v.Data == nil {
+		return query.Atom{Of: v.Of}
+	}
+	return query.Atom{Of: v.Of, Group: v.Key(), Grouped: true}
 }
 
 func isParents(term Term) bool {
@@ -107,14 +141,12 @@ func specOf(w *store.World, terms []Term) (spec query.Spec) {
 			panic("ecs: Parents is a term for Changed only")
 		}
 		if c.name == "Changed" && slices.ContainsFunc(c.terms, isParents) {
-			spec.Changed, c.terms = append(spec.Changed, w.Tree.Component()), slices.DeleteFunc(slices.Clone(c.terms), isParents)
+			spec.Changed, c.terms = append(spec.Changed, w.Tree.Parents()), slices.DeleteFunc(slices.Clone(c.terms), isParents)
 		}
 		atoms := make([]query.Atom, len(c.terms))
 		for i, term := range c.terms {
-			v := memberOf(w, term, c.name)
-			if atoms[i].Of = v.Of; v.Data != nil {
-				atoms[i].Group, atoms[i].Grouped = v.Key(), true
-			}
+			atoms[i] = atomOf(w, term, c.name)
+			v := atoms[i]
 			switch {
 			case c.name == "Optional":
 				spec.Optional = append(spec.Optional, v.Of)
@@ -125,8 +157,10 @@ func specOf(w *store.World, terms []Term) (spec query.Spec) {
 			}
 		}
 		switch c.name {
-		case "Query", "Changed":
-			spec.All = append(spec.All, atoms...)
+		case "Off":
+			panic("ecs: Off is a term for Archetype only; a query takes Without")
+		case "Query", "Changed", "Exactly":
+			spec.All, spec.Exact = append(spec.All, atoms...), spec.Exact || c.name == "Exactly"
 		case "Without":
 			spec.None = append(spec.None, atoms...)
 		case "AnyOf":

@@ -2,6 +2,7 @@ package ecs
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/owned"
@@ -56,6 +57,38 @@ func (l *List[T]) Append(w *World, items ...T) {
 	l.splice(w, len(contentOf(w, l.ref)), items, true)
 }
 
+// Len returns the number of items.
+func (l List[T]) Len(w *World) int { return len(l.Items(w)) }
+
+// Insert puts items before the one at i, or at the end if i is the length. They may be a part
+// of [List.Items]. It panics if i is out of range.
+func (l *List[T]) Insert(w *World, i int, items ...T) {
+	if n := l.Len(w); i < 0 || i > n {
+		panic(fmt.Sprintf("ecs: Insert at %d in a List of %d", i, n))
+	}
+	l.Append(w, items...)
+	all := l.Items(w)[i:]
+	if len(items) == 1 {
+		item := all[len(all)-1]
+		copy(all[1:], all)
+		all[0] = item
+		return
+	}
+	slices.Reverse(all)
+	slices.Reverse(all[:len(items)])
+	slices.Reverse(all[len(items):])
+}
+
+// Delete removes the items from i up to, but without, j, and keeps the order of the others. It
+// panics if they are out of range.
+func (l *List[T]) Delete(w *World, i, j int) {
+	all := l.Items(w)
+	if i < 0 || i > j || j > len(all) {
+		panic(fmt.Sprintf("ecs: Delete from %d to %d in a List of %d", i, j, len(all)))
+	}
+	l.splice(w, i*int(unsafe.Sizeof(*new(T))), all[j:], true)
+}
+
 // Stale reports whether the contents were freed, or are of another world.
 func (l List[T]) Stale(w *World) bool {
 	heap, ref := w.heapOf(&l.ref)
@@ -71,7 +104,9 @@ func (l *List[T]) splice(w *World, keep int, items []T, mayBeStored bool) {
 		if err := store.CheckElem(typeOf[T]()); err != nil {
 			panic(fmt.Errorf("ecs: %w", err))
 		}
-		stored = mayBeStored && heap.Arena.Contains(hide(unsafe.Pointer(ref)))
+		if mayBeStored && !w.store.Closed() && w.store.Arena.Contains(hide(unsafe.Pointer(ref))) {
+			heap, stored = &w.store.Heap, true
+		}
 	}
 	tail := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(*new(T))))
 	if err := heap.Splice(ref, keep, tail, stored); err != nil {
@@ -79,11 +114,11 @@ func (l *List[T]) splice(w *World, keep int, items []T, mayBeStored bool) {
 	}
 }
 
-// heapOf returns the heap of a Ref, and its name there. That is w's, unless a callback was
-// lent the Ref of a value in another world.
+// heapOf returns the heap of a Ref, and its name there. That is w's, except in a callback
+// on a value in another world.
 func (w *World) heapOf(r *schema.Ref) (*owned.Heap, *schema.Ref) {
 	heap, own := w.store.Heap.Resolve(r)
-	if own == r {
+	if heap == &w.store.Heap {
 		w.store.CheckOpen()
 	}
 	return heap, own

@@ -221,3 +221,14 @@ func TestTypesOfOneGoNameAreObservedByTheirStoredNames(t *testing.T) {
 		require.Equal(t, "abc", log)
 	}
 }
+
+func TestReleaseWaitsForEarlierSystems(t *testing.T) {
+	sameOnAnyWorkers(t, 5, func(s scene) (seen int) {
+		s.fill(t, 5, s.pos)
+		moved := s.Query(ecs.Changed(s.pos))
+		s.addSystem(t, "use", func(ecs.Step) { dawdle(); dawdle(); seen = len(matchesOf(moved)) }, ecs.Reads(s.pos))
+		s.addSystem(t, "release", func(ecs.Step) { moved.Release() }, ecs.Reads())
+		require.NotPanics(t, func() { require.NoError(t, s.Update(1)) })
+		return seen
+	})
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/basalt/basalt/internal/command"
 	"github.com/basalt/basalt/internal/digest"
 	"github.com/basalt/basalt/internal/pool"
+	"github.com/basalt/basalt/internal/prefab"
 	"github.com/basalt/basalt/internal/schedule"
 	"github.com/basalt/basalt/internal/store"
 )
@@ -22,6 +23,7 @@ type World struct {
 	schedule schedule.Schedule
 	config   config
 	restores uint64
+	prefabs  prefab.Library
 
 	dropped    []string // see DroppedFields
 	queryNames sync.Map
@@ -67,6 +69,7 @@ func newWorld(c config, options []Option) *World {
 	}
 	w.store = store.New(arena.New(w.config.limit), w.config.limit, &w.workers, rowLoopFile)
 	w.queue.Init(w.store)
+	w.prefabs.World = w.store
 	w.commands.buffer = &w.queue.Main
 	w.workers.Resize(w.config.workers)
 	w.schedule.World, w.schedule.Commands, w.schedule.Workers = w.store, &w.queue, &w.workers
@@ -83,6 +86,7 @@ func (w *World) Close() (err error) {
 	w.betweenUpdates("Close")
 	defer w.queue.Forget()
 	defer func() { err = w.store.Close() }()
+	defer w.prefabs.Close()
 	defer w.queue.Discard()
 	defer w.workers.Stop()
 	w.schedule.RemoveAll()
@@ -93,6 +97,7 @@ func (w *World) Close() (err error) {
 func (w *World) betweenUpdates(call string) {
 	w.store.Structural(call)
 	w.checkNotUpdating(call)
+	w.store.CheckAttached(call)
 }
 
 func (w *World) checkNotUpdating(call string) {
@@ -112,9 +117,9 @@ func (w *World) Len() int {
 // resources stay. No entity from before is alive afterwards.
 func (w *World) Reset() {
 	w.betweenUpdates("Reset")
+	defer w.queue.Discard() // what observers have queued meanwhile
+	defer w.store.Reset()
 	w.queue.Discard()
-	w.store.Reset()
-	w.queue.Discard() // what observers have just queued
 }
 
 // Shrink returns the memory that live entities do not need to the operating
@@ -122,12 +127,13 @@ func (w *World) Reset() {
 // runs that must agree call it at the same point.
 func (w *World) Shrink() {
 	w.store.Structural("Shrink")
+	w.store.CheckAttached("Shrink")
 	w.queue.Shrink()
 	w.store.Shrink()
 }
 
 // Checksum returns a hash of the entities, in iteration order, with their
-// components, and of the resources, events and chunk values. It is the same on
+// components, and of the links, resources, events and chunk values. It is the same on
 // every platform, and ignores padding, addresses and which NaN a NaN is. It
 // follows the pointers of managed values. It is a read, and is not cryptographic.
 func (w *World) Checksum() uint64 {

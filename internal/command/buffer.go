@@ -5,7 +5,10 @@
 //
 //	set, send   the value
 //	parent      the parent
+//	link        the target and the value
+//	unlink      the target
 //	spawn       for each value, a component index and the value
+//	instance    the address of the prefab, and then as for spawn
 //
 // A pointer-free value is its bytes, padded to whole words. Any other is the
 // address of a copy on the Go heap, which the log's managed list keeps alive.
@@ -18,6 +21,7 @@ import (
 
 	"github.com/basalt/basalt/arena"
 	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/prefab"
 	"github.com/basalt/basalt/internal/store"
 )
 
@@ -28,9 +32,15 @@ const (
 	opRemove
 	opParent
 	opSend
+	opSwitch
+	opLink
+	opUnlink
+	opInstance
 
 	opBits   = 8
 	minWords = 128
+	// offBit is added to a component index, for one that is to be switched off.
+	offBit = 1 << 40
 )
 
 type log struct {
@@ -107,16 +117,23 @@ func valueWords(c *store.Component) int {
 	return (c.Size + 7) >> 3
 }
 
+func indexOf(v store.Value) uint64 {
+	if v.Off {
+		return uint64(v.Of.Index) + offBit
+	}
+	return uint64(v.Of.Index)
+}
+
 // valueIn returns the value that write put at the start of words.
 func (b *Buffer) valueIn(index uint64, words []uint64) store.Value {
-	c := b.World.Component(int(index))
+	c, off := b.World.Component(int(index&^offBit)), index >= offBit
 	switch {
 	case c.Size == 0:
-		return store.Value{Of: c, Data: unsafe.Pointer(&b.at)} // any address will do
+		return store.Value{Of: c, Data: unsafe.Pointer(&b.at), Off: off} // any address will do
 	case !c.PointerFree:
-		return store.Value{Of: c, Data: *(*unsafe.Pointer)(unsafe.Pointer(&words[0]))}
+		return store.Value{Of: c, Data: *(*unsafe.Pointer)(unsafe.Pointer(&words[0])), Off: off}
 	}
-	return store.Value{Of: c, Data: unsafe.Pointer(&words[0])}
+	return store.Value{Of: c, Data: unsafe.Pointer(&words[0]), Off: off}
 }
 
 // write copies a value to words, which are valueWords long.
@@ -147,9 +164,13 @@ func (b *Buffer) claim(values []store.Value) {
 	}
 }
 
-// Spawn queues a spawn and returns its provisional handle.
-func (b *Buffer) Spawn(values []store.Value) entity.Handle {
-	n, bytesOnly := 2, true
+// Spawn queues a spawn, of an instance of a prefab if there is one, and returns its
+// provisional handle.
+func (b *Buffer) Spawn(values []store.Value, of *prefab.Prefab) entity.Handle {
+	n, bytesOnly := 2, of == nil
+	if of != nil {
+		n++
+	}
 	for i, v := range values {
 		if !b.World.Owns(v.Of) {
 			b.World.Foreign(v.Of)
@@ -159,7 +180,7 @@ func (b *Buffer) Spawn(values []store.Value) entity.Handle {
 				panic(fmt.Sprintf("ecs: %v is named twice; name each component once", v.Of.Go))
 			}
 		}
-		n, bytesOnly = n+1+valueWords(v.Of), bytesOnly && v.Of.BytesOnly
+		n, bytesOnly = n+1+valueWords(v.Of), bytesOnly && v.Of.BytesOnly && !v.Off
 	}
 	words := b.room(n)
 	if b.serial == b.serialEnd || b.serial < b.queue.base {
@@ -168,7 +189,11 @@ func (b *Buffer) Spawn(values []store.Value) entity.Handle {
 	e := entity.Provisional | entity.Handle(b.serial)
 	b.serial++
 	words[0], words[1] = opSpawn|uint64(len(values))<<opBits, uint64(e)
-	if !bytesOnly {
+	if of != nil {
+		b.writeValues(words[3:], values)
+		words[0], words[2] = words[0]+opInstance-opSpawn, uint64(uintptr(unsafe.Pointer(of)))
+		b.managed = append(b.managed, unsafe.Pointer(of))
+	} else if !bytesOnly {
 		b.writeValues(words[2:], values)
 	}
 	for at, i := 2, 0; bytesOnly && i < len(values); i++ {
@@ -185,7 +210,7 @@ func (b *Buffer) writeValues(words []uint64, values []store.Value) {
 	var few [8]store.Value
 	owning := few[:0]
 	for _, v := range values {
-		words[0] = uint64(v.Of.Index)
+		words[0] = indexOf(v)
 		b.write(words[1:], v)
 		if len(v.Of.Refs) > 0 {
 			owning = append(owning, store.Value{Of: v.Of, Data: unsafe.Pointer(&words[1])})
@@ -205,7 +230,7 @@ func (b *Buffer) withValue(op uint64, e entity.Handle, v store.Value) {
 	if at := len(b.words); b.World.Owns(v.Of) && v.Of.BytesOnly && cap(b.words)-at > 2+valueWords(v.Of) {
 		// The usual case makes no call.
 		words := b.words[at : at+3]
-		words[0], words[1] = op|uint64(v.Of.Index)<<opBits, uint64(e)
+		words[0], words[1] = op|indexOf(v)<<opBits, uint64(e)
 		store.CopyValue(unsafe.Pointer(&words[2]), v.Data, uintptr(v.Of.Size))
 		b.commit(2 + valueWords(v.Of))
 		return
@@ -213,7 +238,7 @@ func (b *Buffer) withValue(op uint64, e entity.Handle, v store.Value) {
 	b.World.CheckValue(v)
 	n := 2 + valueWords(v.Of)
 	words := b.room(n)
-	words[0], words[1] = op|uint64(v.Of.Index)<<opBits, uint64(e)
+	words[0], words[1] = op|indexOf(v)<<opBits, uint64(e)
 	if b.write(words[2:], v); len(v.Of.Refs) > 0 {
 		b.claim([]store.Value{{Of: v.Of, Data: unsafe.Pointer(&words[2])}})
 	}
@@ -264,25 +289,21 @@ func (b *Buffer) SetParent(child, parent entity.Handle) {
 	b.commit(3)
 }
 
-// Span is what one task of a parallel pass recorded in its lane's buffer.
-type Span struct{ Lane, Start, End int }
+// Switch queues switching a component off or on.
+func (b *Buffer) Switch(e entity.Handle, c *store.Component, off bool) {
+	b.bare(opSwitch|indexOf(store.Value{Of: c, Off: off})<<opBits, e)
+}
 
-// Position returns where the next command will start.
-func (b *Buffer) Position() int { return len(b.words) }
-
-// Merge moves everything in the lanes to b, in the order of spans.
-func (b *Buffer) Merge(lanes []*Buffer, spans []Span) {
-	n := 0
-	for _, s := range spans {
-		n += s.End - s.Start
+// Link queues a link with a value of its relation, or with no Data its end.
+func (b *Buffer) Link(source, target entity.Handle, v store.Value) {
+	b.World.CheckValue(v)
+	op, n := uint64(opUnlink), 3
+	if v.Data != nil {
+		op, n = opLink, 3+valueWords(v.Of)
 	}
 	words := b.room(n)
-	for _, s := range spans {
-		words = words[copy(words, lanes[s.Lane].words[s.Start:s.End]):]
+	if words[0], words[1], words[2] = op|indexOf(v)<<opBits, uint64(source), uint64(target); n > 3 {
+		b.write(words[3:], v)
 	}
 	b.commit(n)
-	for _, lane := range lanes {
-		b.managed = append(b.managed, lane.managed...)
-		lane.reset()
-	}
 }

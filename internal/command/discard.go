@@ -39,13 +39,19 @@ func (b *Buffer) valuesIn(words []uint64) (values []store.Value) {
 		switch words = words[2:]; op {
 		case opSet, opSend:
 			take(arg)
+		case opLink:
+			words = words[1:]
+			take(arg)
+		case opInstance:
+			words = words[1:]
+			fallthrough
 		case opSpawn:
 			for range arg {
 				index := words[0]
 				words = words[1:]
 				take(index)
 			}
-		case opParent:
+		case opParent, opUnlink:
 			words = words[1:]
 		}
 	}

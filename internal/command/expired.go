@@ -15,7 +15,7 @@ func (q *Queue) reportExpired() {
 	var culprit *store.Component
 	search := func(c *store.Component, p unsafe.Pointer, n int) {
 		for i := 0; i < n && (len(c.Entities) > 0 || c.HasBuffers); i++ {
-			eachHandle(c, c.At(p, i), func(e *entity.Handle) {
+			c.EachHandle(c.At(p, i), func(e *entity.Handle) {
 				if *e >= entity.Provisional && uint64(*e&^entity.Provisional) < q.spawnedBase {
 					*e, culprit = 0, c
 				}

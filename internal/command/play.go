@@ -1,14 +1,19 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/event"
+	"github.com/basalt/basalt/internal/prefab"
+	"github.com/basalt/basalt/internal/relation"
 	"github.com/basalt/basalt/internal/store"
 )
+
+var errClosedPrefab = errors.New("ecs: a queued SpawnPrefab was skipped, as its prefab was closed meanwhile")
 
 // advance reports whether there is a command at b.at, turning to the commands
 // recorded meanwhile if need be.
@@ -29,7 +34,7 @@ func (b *Buffer) play(refused *error) error {
 		start := b.at
 		words := b.playing.words[start:]
 		arg, e := words[0]>>opBits, entity.Handle(words[1])
-		if e >= entity.Provisional && uint8(words[0]) != opSpawn {
+		if e >= entity.Provisional && uint8(words[0]) != opSpawn && uint8(words[0]) != opInstance {
 			e = q.resolveNow(e)
 		}
 		b.at += 2
@@ -45,15 +50,33 @@ func (b *Buffer) play(refused *error) error {
 			v := b.takeValue(arg)
 			q.prepare(v)
 			var alive bool
-			if alive, err = w.Set(e, v); !alive {
+			if v.Off {
+				alive, err = w.SetOff(e, v)
+			} else {
+				alive, err = w.Set(e, v)
+			}
+			if !alive {
 				v.Of.DestroyValues(v.Data, 1)
 			}
 		case opRemove:
 			_, err = w.Remove(e, w.Component(int(arg)))
 		case opSpawn:
 			if !b.playBytesSpawn(e, int(arg)) {
-				err = b.playSpawn(e, int(arg))
+				err = b.playSpawn(e, int(arg), nil, refused)
 			}
+		case opInstance:
+			b.at++
+			err = b.playSpawn(e, int(arg), *(**prefab.Prefab)(unsafe.Pointer(&words[2])), refused)
+		case opSwitch:
+			w.Component(int(arg&^offBit)).SwitchEntity(e, arg < offBit)
+		case opLink:
+			b.at++
+			v := b.takeValue(arg)
+			q.prepare(v)
+			_, err = v.Of.State.(*relation.Links).Link(e, q.resolveNow(entity.Handle(words[2])), v.Data)
+		case opUnlink:
+			b.at++
+			w.Component(int(arg)).State.(*relation.Links).Unlink(e, q.resolveNow(entity.Handle(words[2])))
 		case opSend:
 			v := b.takeValue(arg)
 			q.prepare(v)
@@ -95,8 +118,8 @@ func (b *Buffer) playBytesSpawn(provisional entity.Handle, count int) bool {
 	w, words, end := b.World, b.playing.words[b.at:], 0
 	var key store.Key
 	for range count {
-		c := w.Component(int(words[end]))
-		if !c.BytesOnly || c.Kind == store.Shared {
+		c := w.Component(int(words[end] &^ offBit))
+		if words[end] >= offBit || !c.BytesOnly || c.Kind == store.Shared {
 			return false
 		}
 		key, end = key.With(c), end+1+(c.Size+7)>>3
@@ -117,7 +140,7 @@ func (b *Buffer) playBytesSpawn(provisional entity.Handle, count int) bool {
 	return true
 }
 
-func (b *Buffer) playSpawn(provisional entity.Handle, count int) error {
+func (b *Buffer) playSpawn(provisional entity.Handle, count int, of *prefab.Prefab, refused *error) (err error) {
 	q := b.queue
 	if cap(q.values) < count {
 		q.values = make([]store.Value, 2*count)
@@ -130,9 +153,18 @@ func (b *Buffer) playSpawn(provisional entity.Handle, count int) error {
 		values[i] = v
 	}
 	b.at = at
+	if of != nil && of.Closed {
+		*refused = cmp.Or(*refused, errClosedPrefab)
+		destroy(values)
+		return nil
+	}
 	// Noted first, since an observer may use the handle, or panic.
 	q.noteSpawn(provisional, b.World.Index.Next())
-	_, err := b.World.SpawnWith(values)
+	if of != nil {
+		_, err = b.World.Instantiate(store.Order{Template: &of.Template, N: 1, Overrides: values, Given: true})
+	} else {
+		_, err = b.World.SpawnWith(values)
+	}
 	if err != nil {
 		q.noteSpawn(provisional, 0)
 	}
@@ -163,23 +195,8 @@ func (q *Queue) prepare(v store.Value) {
 
 // rewrite resolves the value's provisional handles and lets go of its buffers.
 func (q *Queue) rewrite(v store.Value) {
-	eachHandle(v.Of, v.Data, func(e *entity.Handle) { *e = q.resolveNow(*e) })
+	v.Of.EachHandle(v.Data, func(e *entity.Handle) { *e = q.resolveNow(*e) })
 	for _, f := range v.Of.Refs {
 		v.Of.World.Heap.Release(*f.In(v.Data))
-	}
-}
-
-// eachHandle visits the entities in a value and in its lists.
-func eachHandle(c *store.Component, value unsafe.Pointer, visit func(*entity.Handle)) {
-	for _, offset := range c.Entities {
-		visit((*entity.Handle)(unsafe.Add(value, offset)))
-	}
-	for _, f := range c.Refs {
-		content := c.World.Heap.Bytes(*f.In(value))
-		for at := 0; at < len(content) && len(f.Elem.Entities) > 0; at += f.Elem.Size {
-			for _, offset := range f.Elem.Entities {
-				visit((*entity.Handle)(unsafe.Pointer(&content[at+offset])))
-			}
-		}
 	}
 }

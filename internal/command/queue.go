@@ -90,6 +90,7 @@ func (q *Queue) Idle() bool { return len(q.due) == 0 && q.Main.Empty() }
 // command that failed and those after it wait for the next Sync.
 func (q *Queue) Sync() error {
 	var refused error
+	q.Main.World.CheckAttached("Flush")
 	for len(q.due) > 0 {
 		if err := q.due[0].play(&refused); err != nil {
 			return err

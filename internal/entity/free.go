@@ -1,5 +1,7 @@
 package entity
 
+import "slices"
+
 // FreeList steps through the handles that an index will hand out again.
 type FreeList struct {
 	index *Index
@@ -26,9 +28,9 @@ func (f *FreeList) Keep(n int) {
 	}
 }
 
-// Upcoming returns the handles of the next n spawns.
-func (x *Index) Upcoming(n int) []Handle {
-	handles, i := make([]Handle, n), 0
+// Upcoming returns the handles of the next n spawns, in buffer if they fit.
+func (x *Index) Upcoming(buffer []Handle, n int) []Handle {
+	handles, i := slices.Grow(buffer[:0], n)[:n], 0
 	for free := x.FreeList(); free.Left > 0 && i < n; i++ {
 		handles[i] = free.Next()
 	}

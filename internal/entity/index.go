@@ -76,6 +76,17 @@ func (x *Index) Slot(h Handle) (slot uint32, alive bool) {
 	return uint32(sum), sum < LiveBias
 }
 
+// At returns the live entity with an index, or 0.
+func (x *Index) At(i uint32) Handle {
+	if uint(i) >= uint(len(x.Records)) || x.Records[i] == 0 {
+		return 0
+	}
+	if h, next := x.FreeRecord(i); next >= LiveBias {
+		return h
+	}
+	return 0
+}
+
 // Place records that h is now in slot.
 func (x *Index) Place(h Handle, slot uint32) {
 	x.Records[uint32(h)] = uint64(slot) + LiveBias - uint64(h)

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/store"
+	"github.com/basalt/basalt/internal/unwind"
 )
 
 // Kind is that of events.
@@ -41,8 +42,8 @@ func (q *Queue) Deliver(p unsafe.Pointer) {
 	} else {
 		q.batches = append(q.batches, batch{date, 1})
 	}
-	for _, r := range q.readers {
-		r.receive(stored)
+	if readers := q.readers; len(readers) > 0 {
+		unwind.Each(len(readers), func(i int) { readers[i].receive(stored) })
 	}
 }
 

@@ -56,7 +56,7 @@ func (h *Heap) Settle(t *schema.Type, p unsafe.Pointer, n int) {
 	}
 }
 
-// Claim returns a stored buffer with the contents of r, which is Valid or Lent: r itself
+// Claim returns a stored buffer with the contents of r, which is Valid once resolved: r itself
 // if no value has it, or else a copy.
 func (h *Heap) Claim(r schema.Ref) (claimed schema.Ref, err error) {
 	if h.adopt(r) {
@@ -82,7 +82,7 @@ func (h *Heap) adopt(r schema.Ref) bool {
 // Release lets the next Claim take a stored buffer without a copy.
 func (h *Heap) Release(r schema.Ref) {
 	if s := h.find(r); s != nil {
-		s.holder = released
+		h.hand(s, released)
 	}
 }
 

@@ -161,3 +161,6 @@ func (p *Pool) TaskIn(j *Job) int {
 	}
 	return -1
 }
+
+// Sharing reports whether workers may be running.
+func (p *Pool) Sharing() bool { return p.shared.Load() != 0 }

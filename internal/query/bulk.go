@@ -1,10 +1,13 @@
 package query
 
 import (
+	"math/bits"
 	"slices"
 	"unsafe"
 
+	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/store"
+	"github.com/basalt/basalt/internal/unwind"
 )
 
 // None of these is a pass: they leave the query's changes unconsumed.
@@ -25,6 +28,36 @@ func (q *Query) Count() (n int) {
 	return n
 }
 
+// Nth returns the match at a place in the order, or 0.
+func (q *Query) Nth(n int) entity.Handle {
+	tables, filtered := q.Tables()
+	for i := 0; !filtered && i < len(tables) && n >= 0; i++ {
+		if t := tables[i].Table; n < t.Len() {
+			return t.Chunks[n>>bits.TrailingZeros(uint(t.Rows))].Handles[n&(t.Rows-1)]
+		}
+		n -= tables[i].Table.Len()
+	}
+	if !filtered || n < 0 {
+		return 0
+	}
+	var c Cursor
+	var mask store.Mask
+	for c.Open(q, false); c.NextChunk(); {
+		c.Mask(&mask)
+		for i, word := range mask[:(c.Chunk.Len+63)/64] {
+			if count := bits.OnesCount64(word); n >= count {
+				n -= count
+				continue
+			}
+			for range n {
+				word &= word - 1
+			}
+			return c.Chunk.Handles[64*i+bits.TrailingZeros64(word)]
+		}
+	}
+	return 0
+}
+
 // Despawn ends the matches and their descendants, and returns how many ended.
 func (q *Query) Despawn() int {
 	w := q.World
@@ -37,7 +70,10 @@ func (q *Query) Despawn() int {
 	if !filtered {
 		// A callback may run this query, which would rewrite the list.
 		if len(tables) > 1 && slices.ContainsFunc(tables, func(e store.Entry) bool { return e.Table.Special() }) {
-			tables = append(few[:0], tables...)
+			own := append(few[:0], tables...)
+			w.CheckAttached("Despawn")
+			unwind.Each(len(own), func(i int) { w.DespawnTable(own[len(own)-1-i].Table) })
+			return before - w.Index.Live
 		}
 		for _, e := range slices.Backward(tables) {
 			w.DespawnTable(e.Table)
@@ -50,30 +86,21 @@ func (q *Query) Despawn() int {
 		doomed = append(doomed, c.Chunk.Handles[c.Start:c.End]...)
 	}
 	w.Keep(doomed)
-	for _, e := range slices.Backward(doomed) {
-		w.Despawn(e)
-	}
+	w.CheckAttached("Despawn")
+	unwind.Each(len(doomed), func(i int) { w.Despawn(doomed[len(doomed)-1-i]) })
 	return before - w.Index.Live
 }
 
 // A query can be filtered for reasons that are no part of the world's state, so
 // the way that a bulk change takes must follow from the matches alone.
 
-// over returns a cursor over one table of a filtered query.
-func (q *Query) over(t *store.Table) Cursor { return Cursor{q: q, chunks: t.Chunks, filtered: true} }
-
-func (q *Query) countIn(t *store.Table) (n int) {
-	for c := q.over(t); c.Next(); {
-		n += c.End - c.Start
-	}
-	return n
-}
-
 // wholeTables appends the tables in which every row matches, unless there is one
 // in which only some do.
 func (q *Query) wholeTables(dst, tables []store.Entry) (whole []store.Entry, partial bool) {
+	var all Cursor
+	all.Open(q, false)
 	for _, e := range tables {
-		if n := q.countIn(e.Table); n == e.Table.Len() {
+		if n := all.countIn(e.Table); n == e.Table.Len() {
 			dst = append(dst, e)
 		} else if n > 0 {
 			return nil, true
@@ -88,12 +115,20 @@ func (q *Query) Change(c *store.Component, value unsafe.Pointer) error {
 	var batch store.Batch
 	batch.Begin(c, value != nil)
 	tables, filtered := q.ownTables()
+	if !filtered {
+		for _, e := range tables {
+			batch.IncludeTable(e.Table)
+		}
+		return batch.Run(value)
+	}
+	var all Cursor
+	all.Open(q, false)
 	for _, e := range tables {
-		if !filtered || q.countIn(e.Table) == e.Table.Len() {
+		if all.countIn(e.Table) == e.Table.Len() {
 			batch.IncludeTable(e.Table)
 			continue
 		}
-		for cursor := q.over(e.Table); cursor.Next(); {
+		for cursor := all.over(e.Table); cursor.Next(); {
 			batch.IncludeRows(cursor.Chunk, cursor.Start, cursor.End)
 		}
 	}

@@ -18,8 +18,8 @@ type watch struct {
 	tick  atomic.Uint64 // of the pass under way
 }
 
-// watch gives the query its cursors. A row also comes to match when a switch is turned,
-// so every term's switches are watched too.
+// watch gives the query its cursors. A row also comes to match when a switch is turned
+// or a link changes, so every term is watched for that too.
 func (q *Query) watch() {
 	q.World.Workers.AwaitEarlier() // cursors are numbered in the order they are made
 	name, changed := q.spec.Name, q.spec.Changed
@@ -28,10 +28,14 @@ func (q *Query) watch() {
 			q.watches = append(q.watches, watch{Cursor: c.Watch(&c.Written, name), of: c, clock: &c.Written})
 		}
 	}
-	watched := slices.Clone(changed) // a switch counts as a write to these
+	var watched []*store.Component
 	for a := range q.atoms {
-		if c := a.Of; c.Kind == store.PerEntity && !slices.Contains(watched, c) {
-			q.toggles = append(q.toggles, watch{Cursor: c.Watch(&c.Toggled, name), of: c, clock: &c.Toggled})
+		c, clock := a.Of, &a.Of.Toggled
+		if a.Links != nil {
+			clock = &c.Written
+		}
+		if c.Kind != store.Shared && !slices.Contains(watched, c) && (a.Links == nil || !slices.Contains(changed, c)) {
+			q.toggles = append(q.toggles, watch{Cursor: c.Watch(clock, name), of: c, clock: clock})
 			watched = append(watched, c)
 		}
 	}
@@ -69,14 +73,13 @@ func (q *Query) awaitCursors() {
 // changed reports whether the Changed terms let a chunk through.
 func (q *Query) changed(ch *store.Chunk) bool {
 	for i := range q.watches {
-		// Only the hierarchy's component can be missing.
-		w := &q.watches[i]
-		if at := w.Load(); at == 0 || w.of.Data(ch) != nil && w.of.Column(ch).Stamp >= at {
+		if w := &q.watches[i]; w.of.WrittenAt(ch) >= w.Load() {
 			return true
 		}
 	}
 	for i := range q.toggles {
-		if w := &q.toggles[i]; w.of.Switched() && w.of.ToggledAt(ch) >= max(w.Load(), 1) {
+		w := &q.toggles[i]
+		if w.of.State != nil && w.of.WrittenAt(ch) >= w.Load() || w.of.Switched() && w.of.ToggledAt(ch) >= max(w.Load(), 1) {
 			return true
 		}
 	}
@@ -86,7 +89,7 @@ func (q *Query) changed(ch *store.Chunk) bool {
 // BeginPass starts a pass.
 func (q *Query) BeginPass() {
 	for i := range q.watches {
-		if w := &q.watches[i]; !w.of.Builtin() {
+		if w := &q.watches[i]; w.of.Kind == store.PerEntity {
 			w.of.Touch(false)
 		}
 	}
@@ -100,9 +103,7 @@ func (q *Query) BeginPass() {
 // Visited hides from q, alone, the values that its pass wrote to a chunk.
 func (q *Query) Visited(ch *store.Chunk) {
 	for i := range q.watches {
-		if w := &q.watches[i]; w.of.Data(ch) != nil && w.of.Column(ch).Stamp == w.tick.Load() {
-			w.of.Column(ch).Stamp--
-		}
+		q.watches[i].of.HideOwnWrite(ch, q.watches[i].tick.Load())
 	}
 }
 

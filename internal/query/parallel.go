@@ -18,6 +18,15 @@ type Visitor interface {
 	Visit(lane, task int, ch *store.Chunk, start, end int)
 }
 
+// MaskVisitor is a Visitor that takes whole chunks with their matching rows marked instead.
+type MaskVisitor interface {
+	Visitor
+	VisitMasked(ch *store.Chunk, mask *store.Mask)
+}
+
+// Masks has room for the masks of passes, which their bodies keep off the stack.
+var Masks = sync.Pool{New: func() any { return new(store.Mask) }}
+
 // Cost remembers how long a loop body takes, so that a small job is known to be
 // small without a look at the clock. It only ever decides who does the work.
 type Cost struct {
@@ -57,6 +66,7 @@ type parallelPass struct {
 	q      *Query
 	visit  Visitor
 	chunks []*store.Chunk
+	picks  []uint32
 	// callerRows is the work done in lane 0, which the clock is held against.
 	callerRows int
 }
@@ -74,6 +84,7 @@ func (q *Query) Parallel(workers *pool.Pool, cost *Cost, labels context.Context,
 		p.chunks = append(p.chunks, c.Chunk)
 		rows += c.Chunk.Len
 	}
+	p.picks = c.picks()
 	q.BeginPass()
 	v.Begin(len(p.chunks))
 
@@ -96,7 +107,7 @@ func (q *Query) Parallel(workers *pool.Pool, cost *Cost, labels context.Context,
 	cost.skips.Store(remeasure)
 	q.EndPass()
 	clear(p.chunks)
-	p.q, p.visit, p.chunks = nil, nil, p.chunks[:0]
+	p.q, p.visit, p.chunks, p.picks = nil, nil, p.chunks[:0], nil
 	passes.Put(p)
 }
 
@@ -105,7 +116,17 @@ func (p *parallelPass) Run(lane, task int) {
 	if lane == 0 {
 		p.callerRows += ch.Len
 	}
-	for r := p.q.Runs(ch); r.Next(); {
+	r := p.q.Runs(ch)
+	if masked, ok := p.visit.(MaskVisitor); ok || len(p.q.relations) > 0 {
+		mask := Masks.Get().(*store.Mask)
+		defer Masks.Put(mask)
+		if !ok {
+			r = p.q.linkedRuns(ch, p.picks, mask)
+		} else if r = (Runs{Chunk: ch, End: ch.Len}); p.q.Mask(ch, p.picks, mask) {
+			masked.VisitMasked(ch, mask)
+		}
+	}
+	for r.Next() {
 		p.visit.Visit(lane, task, ch, r.Start, r.End)
 	}
 	p.q.Visited(ch)

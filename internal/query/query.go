@@ -6,21 +6,29 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/relation"
 	"github.com/basalt/basalt/internal/store"
 )
 
-// Atom is a component, or one value of a shared component.
+// Atom is a component, one value of a shared component, or a condition on links.
 type Atom struct {
 	Of      *store.Component
 	Group   store.Key
 	Grouped bool
+
+	// A row meets an atom with Links if it has a link on the Side, to Target if Targeted.
+	Links    *relation.Links
+	Side     relation.Side
+	Target   entity.Handle
+	Targeted bool
 }
 
 func (a Atom) in(t *store.Table) bool {
 	if a.Grouped {
 		return t.Group(a.Of).Is(a.Group)
 	}
-	return t.Has(a.Of)
+	return a.Links != nil || t.Has(a.Of)
 }
 
 // Spec is what a query asks for.
@@ -29,8 +37,10 @@ type Spec struct {
 	AnyOf     [][]Atom
 	// Optional components do not affect matching.
 	Optional []*store.Component
-	// Changed components are also in All, except for the hierarchy's.
+	// Changed components are also in All, except for Hierarchy.Parents.
 	Changed []*store.Component
+	// Exact means that a match has no component that the query does not name.
+	Exact bool
 	// Name, if any, is what other worlds know the query's cursors by.
 	Name string
 }
@@ -41,10 +51,17 @@ type Query struct {
 	spec  Spec
 	// scope is a shared value in All, whose roster stands in for the world's.
 	scope *Atom
-	// watches are on the values of the Changed components, and toggles on the switches of
-	// the other terms.
+	// watches are on the values of the Changed components, and toggles on the switches and
+	// links that rows are matched by.
 	watches, toggles []watch
-	released         bool
+	// relations are those that rows are matched by. aimed is an atom in All with a Target,
+	// whose sources are the only rows to look at.
+	relations []*store.Component
+	aimed     *Atom
+	// picky means that rows are always filtered.
+	picky    bool
+	trees    trees
+	released bool
 
 	// version is the World.Live.Version that tables is right for, plus one.
 	version atomic.Uint64
@@ -61,7 +78,16 @@ func (q *Query) Init(w *store.World, spec Spec) {
 	if i := slices.IndexFunc(spec.All, func(a Atom) bool { return a.Grouped }); i >= 0 {
 		q.scope = &spec.All[i]
 	}
-	if len(spec.Changed) > 0 {
+	if i := slices.IndexFunc(spec.All, func(a Atom) bool { return a.Targeted }); i >= 0 {
+		q.aimed = &spec.All[i]
+	}
+	for a := range q.atoms {
+		if a.Links != nil {
+			w.FilterBy(a.Of)
+			q.relations = append(q.relations, a.Of)
+		}
+	}
+	if q.picky = len(spec.Changed)+len(q.relations) > 0; len(spec.Changed) > 0 {
 		q.watch()
 	}
 }
@@ -99,7 +125,7 @@ func (q *Query) Tables() (tables []store.Entry, filtered bool) {
 	if q.version.Load() != q.World.Live.Version+1 {
 		q.catchUp()
 	}
-	return q.tables, filtered || len(q.watches) > 0
+	return q.tables, filtered || q.picky
 }
 
 // Unfiltered returns Tables without a call, if they are up to date and not filtered.
@@ -107,7 +133,7 @@ func (q *Query) Unfiltered() (tables []store.Entry, ok bool) {
 	if q.version.Load() != q.World.Live.Version+1 || q.World.MayFilter() {
 		return nil, false
 	}
-	return q.tables, len(q.watches) == 0
+	return q.tables, !q.picky
 }
 
 // noteSwitches reports whether any term can be switched off. Once an excluded
@@ -150,7 +176,7 @@ func (q *Query) catchUp() {
 // ownTables is Tables for a structural operation, which has the world to itself
 // and is about to outdate the list anyway.
 func (q *Query) ownTables() (tables []store.Entry, filtered bool) {
-	if q.World.MayFilter() || len(q.watches) > 0 {
+	if q.World.MayFilter() || q.picky {
 		return q.Tables()
 	}
 	if q.version.Load() != q.World.Live.Version+1 {
@@ -191,7 +217,7 @@ func (q *Query) admits(t *store.Table) bool {
 		}
 	}
 	for _, a := range q.spec.None {
-		if a.in(t) && !a.Of.Switched() {
+		if a.Links == nil && a.in(t) && !a.Of.Switched() {
 			return false
 		}
 	}
@@ -200,10 +226,38 @@ func (q *Query) admits(t *store.Table) bool {
 			return false
 		}
 	}
-	return true
+	return !q.spec.Exact || !slices.ContainsFunc(t.Members, q.forbids)
 }
 
-// Matches reports whether a row matches now.
+// forbids reports whether an Exact query leaves a component out.
+func (q *Query) forbids(c *store.Component) bool {
+	named := c.Builtin() || slices.Contains(q.spec.Optional, c)
+	for a := range q.atoms {
+		named = named || a.Of == c
+	}
+	return !named
+}
+
+// Matches reports whether a row matches now. Tables must have been called in this stage.
 func (q *Query) Matches(ch *store.Chunk, row int) bool {
-	return q.admits(ch.Table) && q.changed(ch) && q.hidden(ch, row>>6)>>(row&63)&1 == 0
+	return q.admits(ch.Table) && q.changed(ch) && q.shows(ch, row)
+}
+
+// Filter adds 1 or -1 to the passes over the relations that the query matches by.
+func (q *Query) Filter(n int64, rowLoop bool) {
+	for _, c := range q.relations {
+		c.Filtering.Add(n, rowLoop)
+	}
+}
+
+// Hold is World.Hold for a pass over the query, which Unhold must end.
+func (q *Query) Hold() {
+	q.World.Hold()
+	q.Filter(1, false)
+}
+
+// Unhold ends a Hold.
+func (q *Query) Unhold() {
+	q.Filter(-1, false)
+	q.World.Release()
 }

@@ -79,8 +79,8 @@ func describe(l *layout.Type, entity reflect.Type) *Type {
 	return t
 }
 
-// holdsEntity reports whether a type is the entity type, or is declared to stand for it.
-func (t *Type) holdsEntity(leaf reflect.Type) bool {
+// HoldsEntity reports whether a type is the entity type, or is declared to stand for it.
+func (t *Type) HoldsEntity(leaf reflect.Type) bool {
 	return leaf == t.Entity || leaf.Kind() == reflect.Uint64 && DeclaresEntity(leaf)
 }
 
@@ -133,7 +133,7 @@ func (t *Type) walk(l *layout.Type, offset int) {
 		t.Bools = append(t.Bools, Span{Offset: offset, Size: l.Size, Packed: t.Width})
 		t.addSpan(Bytes, offset, l.Size)
 	default:
-		for at := 0; at < l.Size && t.holdsEntity(l.Go); at += 8 {
+		for at := 0; at < l.Size && t.HoldsEntity(l.Go); at += 8 {
 			t.Entities = append(t.Entities, offset+at)
 		}
 		if l.CheckPointerFree() == nil {

@@ -5,6 +5,7 @@ package store
 // buffers must be in w's heap. committed is called once nothing can fail, and
 // observers run when all have arrived.
 func (d Draft) Join(w *World, committed func()) error {
+	w.CheckAttached("Import")
 	w.tidy()
 	homes, err := d.reserveHomes(w)
 	if err != nil {
@@ -26,6 +27,8 @@ func (d Draft) Join(w *World, committed func()) error {
 	for _, c := range d.Stateful {
 		w.counterpart(c).State.(EntityState).Absorb(c.State)
 	}
+	w.Tree.forget()
+	defer w.announce()
 	for _, s := range arrived {
 		w.notifyAll(OnAdd, s.Chunk.Table.Ordered, s)
 	}

@@ -38,7 +38,7 @@ func (c *Component) takeColumns(other *Component) {
 		if other.Switched() {
 			c.markSwitched()
 		}
-	} else if c.Kind == PerChunk {
+	} else if c.Kind.EveryChunk {
 		c.Columns = make([]Column, len(c.World.chunks))
 	}
 	c.refreshViews()

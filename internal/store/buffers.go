@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/owned"
 	"github.com/basalt/basalt/internal/schema"
 )
@@ -31,7 +32,7 @@ func (w *World) ClaimBuffers(claims []Claim, v Value, old unsafe.Pointer, struct
 	first := len(claims)
 	for _, f := range v.Of.Refs {
 		ref := *f.In(v.Data)
-		if !w.Heap.Valid(ref) && !owned.Lent(ref) {
+		if heap, own := w.Heap.Resolve(&ref); !heap.Valid(*own) {
 			w.unclaim(claims)
 			panic(fmt.Errorf("%w (in a %v)", owned.ErrStale, v.Of.Go))
 		}
@@ -88,7 +89,8 @@ func (v Value) put(p unsafe.Pointer, claims []Claim) []Claim {
 	return v.Of.Install(p, claims)
 }
 
-func (c *Component) freeBuffers(p unsafe.Pointer, n int) {
+// FreeBuffers frees those of n values.
+func (c *Component) FreeBuffers(p unsafe.Pointer, n int) {
 	for i := 0; i < n && c.HasBuffers; i++ {
 		for _, f := range c.Refs {
 			c.World.Heap.Free(*f.In(c.At(p, i)))
@@ -98,12 +100,12 @@ func (c *Component) freeBuffers(p unsafe.Pointer, n int) {
 
 // Call runs one of a definition's callbacks on the value of type t at p, whose buffers
 // are in w. They are afterwards too, whatever world the callback used.
-// blank says that the value is zero.
-func (w *World) Call(fn func(unsafe.Pointer), d *Definition, t *schema.Type, p unsafe.Pointer, blank bool) {
+func (w *World) Call(fn func(unsafe.Pointer), d *Definition, t *schema.Type, p unsafe.Pointer) {
 	if len(t.Refs) > 0 && d.Home != &w.Heap {
+		defer w.Heap.Receive(d.Home).End()
 		loans := make([]schema.Ref, len(t.Refs))
 		for i, f := range t.Refs {
-			if ref := f.In(p); blank || *ref != (schema.Ref{}) {
+			if ref := f.In(p); *ref != (schema.Ref{}) {
 				*ref = w.Heap.Lend(*ref)
 				loans[i] = *ref
 			}
@@ -113,7 +115,7 @@ func (w *World) Call(fn func(unsafe.Pointer), d *Definition, t *schema.Type, p u
 	fn(p)
 }
 
-// endLoans also brings over the buffers that a callback made in its home world.
+// endLoans also brings over the buffers that a callback took from its home world.
 func (w *World) endLoans(loans []schema.Ref, home *owned.Heap, t *schema.Type, p unsafe.Pointer) {
 	own := make(map[schema.Ref]schema.Ref, len(loans))
 	for _, lent := range loans {
@@ -135,4 +137,35 @@ func (w *World) endLoans(loans []schema.Ref, home *owned.Heap, t *schema.Type, p
 	if failure != nil {
 		panic(failure)
 	}
+}
+
+// EachHandle visits the entities in a value and in its lists.
+func (c *Component) EachHandle(value unsafe.Pointer, visit func(*entity.Handle)) {
+	for _, offset := range c.Entities {
+		visit((*entity.Handle)(unsafe.Add(value, offset)))
+	}
+	for _, f := range c.Refs {
+		content := c.World.Heap.Bytes(*f.In(value))
+		for at := 0; at < len(content) && len(f.Elem.Entities) > 0; at += f.Elem.Size {
+			for _, offset := range f.Elem.Entities {
+				visit((*entity.Handle)(unsafe.Pointer(&content[at+offset])))
+			}
+		}
+	}
+}
+
+// CopyWithBuffers copies a value whose buffers are in a heap, and gives the copy its own in
+// c's world. After an error, those that it has are still to be freed.
+func (c *Component) CopyWithBuffers(dst, src unsafe.Pointer, heap *owned.Heap) (err error) {
+	c.Copy(dst, src, 1)
+	for _, f := range c.Refs {
+		from, ref := heap.Resolve(f.In(src))
+		if *f.In(dst) = (schema.Ref{}); !from.Valid(*ref) {
+			err = cmp.Or(err, fmt.Errorf("%w (in a %v)", owned.ErrStale, c.Go))
+		}
+		if err == nil {
+			err = c.World.Heap.Splice(f.In(dst), 0, from.Bytes(*ref), true)
+		}
+	}
+	return err
 }

@@ -183,6 +183,7 @@ func (b *Batch) moveEach(x *transfer) {
 func (b *Batch) moveAll(x *transfer) {
 	w, src, dst := b.w, x.src, x.dst
 	if x.whole > 0 {
+		w.Tree.rowsMoved(src)
 		moving := src.Chunks[:x.whole]
 		if dst.Rank == 0 {
 			if len(dst.spares) > 0 && min(dst.spares[0].capacity(), moving[0].capacity()) < dst.Rows {
@@ -232,6 +233,7 @@ func (b *Batch) convert(ch *Chunk, dst *Table, at int) (zero bool) {
 			ch.blocks[last], ch.blocks = nil, ch.blocks[:last]
 		}
 		*c.Column(ch) = Column{}
+		w.Emptied++
 	case !c.hasColumn():
 		c.bind(ch, unsafe.Pointer(&tagData))
 	default:

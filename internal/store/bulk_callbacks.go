@@ -6,7 +6,7 @@ import "unsafe"
 func (b *Batch) makeValues(n int) (err error) {
 	c := b.c
 	for i := 0; i < n && c.HasBuffers; i++ {
-		if b.claims, err = b.w.ClaimBuffers(b.claims, Value{c, b.value}, nil, true); err != nil {
+		if b.claims, err = b.w.ClaimBuffers(b.claims, Value{Of: c, Data: b.value}, nil, true); err != nil {
 			return err
 		}
 	}
@@ -21,7 +21,7 @@ func (b *Batch) makeValues(n int) (err error) {
 		}
 	}()
 	for claims := b.claims; made < n; made++ {
-		claims = Value{c, b.value}.put(c.At(clones, made), claims)
+		claims = Value{Of: c, Data: b.value}.put(c.At(clones, made), claims)
 		c.Deepen(c.At(clones, made))
 	}
 	b.value, b.clones = clones, true
@@ -69,7 +69,7 @@ func (b *Batch) removeSpecial(rows int) {
 		n := 0
 		for s := range b.leaving {
 			if removed == nil {
-				c.freeBuffers(s.Values(c), s.Len)
+				c.FreeBuffers(s.Values(c), s.Len)
 			} else {
 				c.Copy(c.At(removed, n), s.Values(c), s.Len)
 			}

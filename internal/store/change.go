@@ -108,7 +108,7 @@ func (w *World) replace(p unsafe.Pointer, v Value, claims []Claim) {
 	if c := v.Of; c.destroyed() {
 		w.Hold()
 		defer w.Release()
-		w.Call(c.Destroy, c.Definition, c.Type, p, false)
+		w.Call(c.Destroy, c.Definition, c.Type, p)
 	}
 }
 
@@ -140,6 +140,16 @@ func (w *World) Set(e entity.Handle, v Value) (bool, error) {
 	}
 	c.Stamp(ch)
 	return true, nil
+}
+
+// SetOff is Set that also switches the component off, even if an observer panics.
+func (w *World) SetOff(e entity.Handle, v Value) (alive bool, err error) {
+	defer func() {
+		if err == nil {
+			v.Of.SwitchEntity(e, false)
+		}
+	}()
+	return w.Set(e, v)
 }
 
 // regroup moves a row to the table with another shared value.

@@ -204,7 +204,7 @@ func (w *World) newChunk(t *Table) *Chunk {
 	} else {
 		ch = &Chunk{World: w, ID: len(w.chunks), blocks: make([]unsafe.Pointer, 0, len(t.columns)+1)}
 		w.chunks = append(w.chunks, ch)
-		for _, c := range w.chunkValues {
+		for _, c := range w.inEveryChunk {
 			c.cover(ch.ID)
 		}
 	}
@@ -319,7 +319,8 @@ func (w *World) unlinkTail(t *Table) *Chunk {
 // closeTail disposes of the last chunk, whose rows are gone.
 func (w *World) closeTail(t *Table) {
 	ch := w.unlinkTail(t)
-	for _, c := range w.chunkValues {
+	w.Emptied, ch.stampedAt = w.Emptied+1, 0
+	for _, c := range w.inEveryChunk {
 		*c.Column(ch) = Column{}
 	}
 	if t.reserved || t.Rank == 0 && len(t.spares) == 0 && int64(ch.capacity())*t.rowBytes <= keptBytes {

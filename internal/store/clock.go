@@ -10,17 +10,24 @@ import (
 // chunk has changed for it if the stamp is at least the cursor. A clock runs only while
 // it has cursors. One that stands still reads 0, and then nothing is stamped.
 
-// tick is how far a pass advances a clock. The stamp in between is for the pass's own
-// writes, which every other cursor sees and its own does not.
-const tick = 2
+// A running clock's last two bits are set, and a pass advances it by one tick. A cursor is
+// put one below the clock. That leaves room below it for the pass's own writes, which every
+// other cursor sees and its own does not. And a stamp's last bit means nothing to a cursor,
+// so a Follower clears it to mark the change as seen.
+const (
+	tick       = 4
+	unfollowed = 1
+	ownWrite   = 2
+)
 
 // Clock dates the changes to the values of one component, or to its switches.
 type Clock struct {
-	_      [0]atomic.Uint64 // aligns own
-	own    uint64
-	now    *uint64 // own, or the one in the component's View
-	last   uint64  // no stamp is later, while the clock stands still
-	always bool    // it runs without cursors too
+	_        [0]atomic.Uint64 // aligns own
+	own      uint64
+	now      *uint64 // own, or the one in the component's View
+	last     uint64  // no stamp is later, while the clock stands still
+	followed bool    // by a Follower
+	always   bool    // it runs without cursors too
 
 	Cursors map[CursorKey]*Cursor
 	turns   int // the number of unnamed cursors so far
@@ -78,43 +85,60 @@ func (k *Clock) cursor(key CursorKey) *Cursor {
 }
 
 func (k *Clock) startOrStop() {
-	if run := k.always || len(k.Cursors) > 0; run && *k.now == 0 {
-		*k.now = max(k.last, 1)
+	if run := k.always || k.watched(); run && *k.now == 0 {
+		*k.now = k.last | (tick - 1)
 	} else if !run && *k.now != 0 {
 		k.last, *k.now = *k.now, 0
 	}
 }
+
+func (k *Clock) watched() bool { return len(k.Cursors) > 0 || k.followed }
 
 func (k *Clock) latest() uint64 { return max(k.last, *k.now) }
 
 // advanceTo keeps the clock ahead of stamps that come from elsewhere.
 func (k *Clock) advanceTo(stamp uint64) {
 	if k.last = max(k.latest(), stamp); *k.now != 0 {
-		*k.now = k.last
+		*k.now = k.last | (tick - 1)
 	}
 }
 
-// Tick starts a pass, and returns the stamp of the changes that follow.
+// Tick starts a pass, and returns the place for its cursor once it has ended.
 func (w *World) Tick(k *Clock) uint64 {
 	atomic.AddUint64(&w.ticks, 1)
-	return atomic.AddUint64(k.now, tick)
+	return atomic.AddUint64(k.now, tick) - unfollowed
 }
 
-// SetCursor gives a draft a cursor, and stamps up to most.
+// HideOwnWrite hides what was written to a chunk during a pass from that pass's cursor.
+func (c *Component) HideOwnWrite(ch *Chunk, place uint64) {
+	if c.Data(ch) != nil && c.Column(ch).Stamp&^unfollowed == place {
+		c.Column(ch).Stamp -= ownWrite
+	}
+}
+
+// WrittenAt returns c's stamp in any chunk, or 0 if it has none.
+func (c *Component) WrittenAt(ch *Chunk) uint64 {
+	if i := ch.ID - c.Base; uint(i) < uint(len(c.Columns)) {
+		return c.Columns[i].Stamp
+	}
+	return 0
+}
+
+// SetCursor gives a draft a cursor, and room for stamps up to most. They count in ticks.
 func (k *Clock) SetCursor(key CursorKey, at, most uint64) {
-	k.cursor(key).Store(at)
-	k.advanceTo(most)
+	k.cursor(key).Store(at * tick)
+	k.advanceTo(most * tick)
 }
 
-// SetStamps gives a draft's chunk its stamps.
+// SetStamps gives a draft's chunk its stamps, in ticks.
 func (c *Component) SetStamps(ch *Chunk, written, toggled uint64) {
 	col := c.Column(ch)
-	if col.Stamp = written; toggled > 0 && col.Off == nil {
+	if col.Stamp = written * tick; toggled > 0 && col.Off == nil {
 		c.markSwitched()
 		col.Off = new(Switches)
 	}
 	if col.Off != nil {
-		col.Off.Stamp = toggled
+		col.Off.Stamp = toggled * tick
 	}
 }
 
@@ -149,7 +173,7 @@ func (k *Clock) copyFrom(src *Clock, all bool) {
 
 // stampWatched is Stamp for a change that hands out no pointer.
 func (c *Component) stampWatched(ch *Chunk) {
-	if len(c.Written.Cursors) > 0 || race.Enabled && !c.HasBuffers {
+	if c.Written.watched() || race.Enabled && !c.HasBuffers {
 		c.Stamp(ch)
 	}
 }
@@ -157,9 +181,11 @@ func (c *Component) stampWatched(ch *Chunk) {
 // stampRows records that rows have come, gone or moved.
 func (ch *Chunk) stampRows() {
 	ch.stampedAt = ch.World.ticks
-	for _, c := range ch.Table.Members {
-		if len(c.Written.Cursors) > 0 {
-			c.Stamp(ch)
+	for _, components := range [...][]*Component{ch.Table.Members, ch.World.inEveryChunk} {
+		for _, c := range components {
+			if c.Written.watched() {
+				c.Stamp(ch)
+			}
 		}
 	}
 }

@@ -10,6 +10,7 @@ func (w *World) CloneEntity(e entity.Handle) (clone entity.Handle, err error) {
 		return 0, nil
 	}
 	t := src.Table
+	w.CheckAttached("Clone")
 	if err := w.reserveOne(t); err != nil {
 		return 0, err
 	}
@@ -19,16 +20,17 @@ func (w *World) CloneEntity(e entity.Handle) (clone entity.Handle, err error) {
 		}
 	}()
 	for _, state := range w.attached {
-		if err := state.ReserveClone(e); err != nil {
+		if err := state.ReserveClone(w.Index.Next(), e); err != nil {
 			return 0, err
 		}
 	}
 	var few [16]Value
 	values := few[:0]
 	for _, c := range t.columns {
-		values = append(values, Value{c.Component, c.Value(src, from)})
+		values = append(values, Value{Of: c.Component, Data: c.Value(src, from)})
 		c.Settle(c.Value(src, from), 1)
 	}
+	defer w.announce()
 	return w.spawnValues(t, values, func(ch *Chunk, row int) {
 		for _, c := range t.Members {
 			if c.Kind == PerEntity {
@@ -40,6 +42,7 @@ func (w *World) CloneEntity(e entity.Handle) (clone entity.Handle, err error) {
 		}
 		w.deepenRow(ch, row)
 		w.Tree.link(ch.Handles[row], w.Tree.Of(e).Parent)
+		w.Tree.moved(ch.Handles[row], w.Tree.Of(e).Parent)
 		for _, state := range w.attached {
 			state.CloneEntity(ch.Handles[row], e)
 		}

@@ -39,7 +39,11 @@ type Component struct {
 	Written, Toggled Clock
 	// Writer is one more than the place of the system that writes the component, in a
 	// stage that is running on several workers. Otherwise it is 0.
-	Writer    int
+	Writer int
+	// Filtering counts the passes that match by the component, where that forbids changing it.
+	Filtering Filtering
+	// Follower is what keeps the indexes of the component up to date, if it has any.
+	Follower  atomic.Pointer[Follower]
 	searched  uint64 // the Clock when the columns were last searched for loose buffers
 	observers [3][]*Observer
 	switched  atomic.Bool // whether a row was ever switched off
@@ -56,7 +60,7 @@ func (c *Component) refreshViews() {
 // cover widens Columns to include a chunk id. They span only the ids that the
 // component has been in, so that thousands of rare types stay cheap.
 func (c *Component) cover(id int) {
-	if len(c.Columns) == 0 && c.Kind != PerChunk {
+	if len(c.Columns) == 0 && !c.Kind.EveryChunk {
 		c.Base = id
 	}
 	if id < c.Base {

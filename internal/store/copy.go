@@ -211,10 +211,10 @@ func (cp copier) besideRows(dst, src *Chunk) {
 			*to.Off = Switches{}
 		}
 	}
-	for _, c := range cp.w.chunkValues {
+	for _, c := range cp.w.inEveryChunk {
 		var from unsafe.Pointer
 		if other := src.World.byKey[c.key]; other != nil {
-			from = other.Data(src)
+			from, c.Column(dst).Stamp = other.Data(src), other.Column(src).Stamp
 		}
 		if from != nil {
 			c.Copy(c.ChunkValue(dst), from, 1)
@@ -230,21 +230,22 @@ func (w *World) takeGlobals(src *World, allCursors bool, take func(own, other St
 	watched := w.ticks != 0
 	for _, c := range w.components {
 		other := src.byKey[c.key]
-		switch {
-		case other == nil && c.State != nil:
-			c.State.Clear()
-		case other == nil:
+		if other == nil {
 			c.Written.copyFrom(nil, false)
 			c.Toggled.copyFrom(nil, false)
-		case c.State != nil:
-			take(c.State, other.State)
-		default:
+		} else {
 			c.Written.copyFrom(&other.Written, allCursors)
 			c.Toggled.copyFrom(&other.Toggled, allCursors)
-			c.searched = other.searched
-			watched = watched || len(c.Written.Cursors) > 0
+			c.searched, watched = other.searched, watched || len(c.Written.Cursors) > 0
+		}
+		if c.State != nil && other == nil {
+			c.State.Clear()
+		} else if c.State != nil {
+			take(c.State, other.State)
 		}
 	}
+	w.Replaced++
+	w.Tree.forget()
 	if watched {
 		w.ticks++
 	}

@@ -7,6 +7,53 @@ import (
 	"github.com/basalt/basalt/internal/unwind"
 )
 
+func (w *World) isAttached(e entity.Handle) bool {
+	for _, state := range w.attached {
+		if state.CheckUnused("Despawn"); state.Holds(e) {
+			return true
+		}
+	}
+	return false
+}
+
+// CheckAttached panics if a loop is under way over state that the named call may change.
+func (w *World) CheckAttached(call string) {
+	for _, state := range w.attached {
+		state.CheckUnused(call)
+	}
+}
+
+// Doom has entities despawned before the despawn that is under way returns.
+func (w *World) Doom(entities []entity.Handle) { w.doomed = append(w.doomed, entities...) }
+
+func (w *World) despawnSlow(e entity.Handle) {
+	if len(w.attached) > 0 {
+		w.CheckAttached("Despawn")
+		defer w.finishDespawn()
+	}
+	unwind.While(func() bool { return w.Index.At(uint32(e)) == e }, func() { w.despawnTree(e) })
+}
+
+// finishDespawn ends the doomed entities, with no recursion, and tells the observers of
+// attached state.
+func (w *World) finishDespawn() {
+	defer w.announce()
+	unwind.While(func() bool { return len(w.doomed) > 0 }, func() {
+		last := len(w.doomed) - 1
+		if _, alive := w.Index.Slot(w.doomed[last]); alive {
+			w.despawnTree(w.doomed[last])
+		} else {
+			w.doomed = w.doomed[:last]
+		}
+	})
+}
+
+func (w *World) announce() {
+	for _, state := range w.attached {
+		state.Announce()
+	}
+}
+
 // despawnTree despawns children before their parents, with no stack, so that
 // any depth will do and the tree is sound whenever a callback runs.
 func (w *World) despawnTree(root entity.Handle) {
@@ -46,16 +93,23 @@ func (w *World) dropAttached(entities []entity.Handle) {
 // DespawnTable ends every entity of t, and their descendants. It goes backwards, so that
 // ids and blocks are handed out again in their old order.
 func (w *World) DespawnTable(t *Table) {
-	for t.Rank != 0 {
-		switch {
-		case t.Linked:
-			w.despawnTree(t.tail.Handles[t.tail.Len-1])
-		case t.special:
-			w.despawnSpecialTail(t)
-		default:
+	if len(w.attached) > 0 {
+		w.CheckAttached("Despawn")
+		defer w.finishDespawn()
+	}
+	if !t.special {
+		for t.Rank != 0 {
 			w.dropTail(t, t.tail.Len)
 		}
+		return
 	}
+	unwind.While(func() bool { return t.Rank != 0 }, func() {
+		if t.Linked {
+			w.despawnTree(t.tail.Handles[t.tail.Len-1])
+		} else {
+			w.despawnSpecialTail(t)
+		}
+	})
 }
 
 func (w *World) despawnSpecialTail(t *Table) {
@@ -69,7 +123,7 @@ func (w *World) despawnSpecialTail(t *Table) {
 		// One by one, so that no destructor finds an entity whose values are destroyed.
 		unwind.Each(rows.Len, func(int) {
 			defer w.dropTail(t, 1)
-			destroyRow(t.Ordered, rows.Chunk, rows.Chunk.Len-1)
+			w.destroyRow(t.Ordered, rows.Chunk, rows.Chunk.Len-1)
 		})
 	}()
 	w.notifyAll(OnRemove, t.Ordered, rows)
@@ -81,6 +135,7 @@ func (w *World) dropTail(t *Table, n int) {
 	ch := t.tail
 	doomed := ch.Handles[ch.Len-n : ch.Len]
 	w.dropAttached(doomed)
+	w.Tree.rowsMoved(t)
 	w.Index.ReleaseRun(doomed)
 	if ch.vacate(ch.Len - n); ch.Len == 0 {
 		w.closeTail(t)

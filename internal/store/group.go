@@ -39,7 +39,7 @@ func (w *World) joinGroup(v Value) *Group {
 	key := v.groupKey()
 	g := w.groups[key]
 	if g == nil {
-		g = &Group{Value: Value{v.Of, v.Of.Alloc(1)}, key: key}
+		g = &Group{Value: Value{Of: v.Of, Data: v.Of.Alloc(1)}, key: key}
 		copy(v.Of.Memory(g.Data, 1), v.Of.Memory(v.Data, 1))
 		if w.groups == nil {
 			w.groups = map[Key]*Group{}

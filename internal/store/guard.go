@@ -35,13 +35,16 @@ const (
 //
 // A row loop cannot afford a defer, so a panic leaves its hold behind. A structural call
 // that meets row holds must find out whether their loops are over. They are if no stack
-// has a row iterator. Otherwise the iterator may be another world's, so the garbage
-// collector is asked: each loop keeps the world's Lease alive.
+// has a row iterator. One in the caller's own stack is taken to be this world's. One in
+// another goroutine's is most often another world's, so the garbage collector is asked:
+// each loop that can still go on keeps the world's Lease alive.
 type guard struct {
 	// rowLoopFile is the source file that has the row iterators, and nothing else.
 	rowLoopFile string
 	deciding    sync.Mutex
 	former      []weak.Pointer[Lease] // that loops may still have
+	excused     int                   // row holds that were left by EndRowLoops
+	filterings  []*Filtering          // that row loops may be part of
 	// structure stands for the world's structure in the eyes of the race detector.
 	structure uint64
 
@@ -86,8 +89,8 @@ func (g *guard) HoldToCopy() { g.take(copyHold) }
 // ReleaseCopy ends a HoldToCopy.
 func (g *guard) ReleaseCopy() { g.holds.Add(-copyHold) }
 
-// HoldRows is Hold for a row loop. The loop calls Check on the lease before each chunk,
-// and gives it to ReleaseRows. If it is nil, the loop takes a NewLease.
+// HoldRows is Hold for a row loop. The loop calls Check on the lease before each chunk.
+// If it is nil, the loop takes a NewLease.
 func (g *guard) HoldRows() *Lease {
 	g.take(rowHold)
 	return g.lease.Load()
@@ -108,12 +111,11 @@ func (l *Lease) Check() {
 	}
 }
 
-// ReleaseRows ends a HoldRows.
-func (g *guard) ReleaseRows(l *Lease) {
-	if !l.ended {
-		g.holds.Add(-rowHold)
-	}
-}
+// Ended reports whether the loop was taken to be over, and its hold dropped.
+func (l *Lease) Ended() bool { return l.ended }
+
+// ReleaseRows ends a HoldRows whose lease has not Ended.
+func (g *guard) ReleaseRows() { g.holds.Add(-rowHold) }
 
 // Structural panics unless the named call may change the world's structure now.
 func (g *guard) Structural(call string) {
@@ -147,7 +149,10 @@ func (g *guard) refuse(call string, allowed int64) {
 
 // EndRowLoops is for a caller that knows all of its own row loops on the world to be over.
 func (g *guard) EndRowLoops() {
-	g.dropRowHolds(func(int) bool { return !goroutine.OthersMayBeIn(g.rowLoopFile) })
+	g.dropRowHolds(func(loops int) bool {
+		g.excused = loops
+		return !goroutine.OthersMayBeIn(g.rowLoopFile)
+	})
 }
 
 // dropRowHolds reports whether there are none left.
@@ -166,7 +171,10 @@ func (g *guard) dropRowHolds(over func(loops int) bool) bool {
 			lease.ended = true
 		}
 	}
-	g.former = nil
+	for _, f := range g.filterings {
+		f.rowLoops.Add(-f.rowLoops.Load())
+	}
+	g.former, g.excused = nil, 0
 	g.holds.Add(-held)
 	return true
 }
@@ -184,6 +192,9 @@ func (g *guard) rowLoopsOver(loops int) bool {
 	running, unwinding := goroutine.Frames(g.rowLoopFile)
 	if running == 0 && (loops <= unwinding || !goroutine.OthersMayBeIn(g.rowLoopFile)) {
 		return true
+	}
+	if running > 0 && loops > g.excused {
+		return false
 	}
 	runtime.GC()
 	g.former = slices.DeleteFunc(g.former, func(lease weak.Pointer[Lease]) bool { return lease.Value() == nil })

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/schema"
@@ -20,10 +21,33 @@ var linksType = func() *schema.Type {
 	return t
 }()
 
+// ParentsName is what files call the type of Hierarchy.Parents.
+const ParentsName = "basalt.Parents"
+
+// parentsType is a hidden chunk value with no size. Its stamps say where parents changed.
+var parentsType = func() *schema.Type {
+	type parents struct{}
+	t := schema.Of[parents, entity.Handle]()
+	t.Names = schema.Fixed(ParentsName)
+	return t
+}()
+
+// Parents returns the component that a Changed query watches for new parents.
+func (h *Hierarchy) Parents() *Component { return h.world.Register(parentsType, PerChunk) }
+
 // Hierarchy is the parents and children of a world's entities.
 type Hierarchy struct {
 	world *World
-	links *Component // nil until first needed
+	// links and parents are nil until first needed.
+	links, parents *Component
+
+	// Version changes whenever a parent does, or a row with Links moves.
+	Version uint64
+	// depths is by entity index, for those with a parent. It is no state: it is worked out
+	// when first needed, and kept up for as long as only leaves move.
+	depths   []int32
+	measured bool
+	mu       sync.Mutex
 }
 
 // ErrCycle refuses to make an entity its own ancestor.
@@ -91,11 +115,12 @@ func (h *Hierarchy) SetParent(child, parent entity.Handle) (bool, error) {
 			return true, err
 		}
 	}
-	if ch, _ := h.world.Locate(child); h.Of(child).Parent != parent {
-		h.links.Stamp(ch)
+	if ch, _ := h.world.Locate(child); h.parents != nil && h.Of(child).Parent != parent {
+		h.parents.Stamp(ch)
 	}
 	h.unlink(child)
 	h.link(child, parent)
+	h.moved(child, parent)
 	return true, nil
 }
 

@@ -10,6 +10,8 @@ type Kind struct {
 	Noun, Registrar string
 	// Lifecycle means that values may hold pointers, and that Init, Clone and Destroy apply.
 	Lifecycle bool
+	// EveryChunk means that the type has an entry for each chunk of the world.
+	EveryChunk bool
 	// New returns the empty State of a type.
 	New func(c *Component) State
 }
@@ -20,7 +22,7 @@ var (
 	// Shared values lie in a Group of tables.
 	Shared = &Kind{Code: 1, Noun: "shared component", Registrar: "SharedOf"}
 	// PerChunk values are made on first use, one for each chunk.
-	PerChunk = &Kind{Code: 2, Noun: "chunk value", Registrar: "ChunkValueOf"}
+	PerChunk = &Kind{Code: 2, Noun: "chunk value", Registrar: "ChunkValueOf", EveryChunk: true}
 )
 
 func (k *Kind) String() string { return k.Noun }

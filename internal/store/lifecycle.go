@@ -22,7 +22,7 @@ func (c *Component) Construct(p unsafe.Pointer) {
 	if c.Init != nil && c.Kind.Lifecycle {
 		c.World.Hold()
 		defer c.World.Release()
-		c.World.Call(c.Init, c.Definition, c.Type, p, true)
+		c.World.Call(c.Init, c.Definition, c.Type, p)
 		c.Settle(p, 1)
 	}
 }
@@ -40,7 +40,7 @@ func (c *Component) Deepen(p unsafe.Pointer) {
 	for _, f := range c.Refs {
 		given = append(given, *f.In(p))
 	}
-	w.Call(c.Clone, c.Definition, c.Type, p, false)
+	w.Call(c.Clone, c.Definition, c.Type, p)
 	c.Settle(p, 1)
 	for _, ref := range given {
 		if !holds(c.Type, p, ref) { // Clone made another
@@ -52,11 +52,11 @@ func (c *Component) Deepen(p unsafe.Pointer) {
 func (c *Component) cloned() bool    { return c.Clone != nil && c.Kind.Lifecycle }
 func (c *Component) destroyed() bool { return c.Destroy != nil && c.Kind.Lifecycle }
 
-// DestroyValues ends the lives of the n values from p on: it runs their destructor, frees
-// their buffers, and zeroes those with a destructor, which other callbacks may come across.
+// DestroyValues ends the lives of the n values from p on: it runs their destructor and frees
+// their buffers. No callback may be able to find them.
 func (c *Component) DestroyValues(p unsafe.Pointer, n int) {
 	if !c.destroyed() {
-		c.freeBuffers(p, n)
+		c.FreeBuffers(p, n)
 		return
 	}
 	c.World.Hold()
@@ -65,28 +65,54 @@ func (c *Component) DestroyValues(p unsafe.Pointer, n int) {
 }
 
 func (c *Component) destroy(p unsafe.Pointer) {
-	defer func() {
-		c.freeBuffers(p, 1)
-		c.Clear(p, 1)
-	}()
-	c.World.Call(c.Destroy, c.Definition, c.Type, p, false)
+	defer c.FreeBuffers(p, 1)
+	c.World.Call(c.Destroy, c.Definition, c.Type, p)
 }
 
 // destroyRow ends the lives of some of a row's values. Those without a destructor go
-// last, so that the destructors can read them.
-func destroyRow(members []*Component, ch *Chunk, row int) {
-	unwind.Each(2*len(members), func(i int) {
-		if c := members[i%len(members)]; c.Kind == PerEntity && c.destroyed() == (i < len(members)) {
-			c.DestroyValues(c.Value(ch, row), 1)
+// last, so that the destructors can read them. Each that is destroyed is absent for the rest.
+func (w *World) destroyRow(members []*Component, ch *Chunk, row int) {
+	defer freeBuffersOf(members, Stretch{ch, row, 1})
+	var few [8]*Component
+	doomed := few[:0]
+	for _, c := range members {
+		if c.destroyed() {
+			doomed = append(doomed, c)
 		}
+	}
+	if len(doomed) == 1 {
+		doomed[0].DestroyValues(doomed[0].Value(ch, row), 1)
+		return
+	}
+	double := w.standIn(ch)
+	w.Index.Place(ch.Handles[row], double.slot(row))
+	defer func() {
+		w.Index.Place(ch.Handles[row], ch.slot(row))
+		double.Handles, double.blocks = nil, nil
+		w.freeChunk(double)
+	}()
+	unwind.Each(len(doomed), func(i int) {
+		defer func() { doomed[i].Column(double).Data = nil }()
+		doomed[i].DestroyValues(doomed[i].Value(ch, row), 1)
 	})
+}
+
+// standIn returns a chunk in no table that shares the rows of ch, so that one entity can
+// be led there and lose components that its neighbours keep.
+func (w *World) standIn(ch *Chunk) *Chunk {
+	double := w.newChunk(ch.Table)
+	double.Len, double.Handles, double.blocks = ch.Len, ch.Handles, ch.blocks
+	for _, c := range ch.Table.Members {
+		*c.Column(double) = *c.Column(ch)
+	}
+	return double
 }
 
 // depart tells the observers that a row is losing some members, and then destroys
 // their values. So observers see whole entities.
 func (w *World) depart(members []*Component, ch *Chunk, row int) {
 	if slices.ContainsFunc(members, (*Component).destroyed) {
-		defer destroyRow(members, ch, row)
+		defer w.destroyRow(members, ch, row)
 	} else {
 		defer freeBuffersOf(members, Stretch{ch, row, 1})
 	}
@@ -96,7 +122,7 @@ func (w *World) depart(members []*Component, ch *Chunk, row int) {
 func freeBuffersOf(members []*Component, s Stretch) {
 	for _, c := range members {
 		if c.HasBuffers {
-			c.freeBuffers(s.Values(c), s.Len)
+			c.FreeBuffers(s.Values(c), s.Len)
 		}
 	}
 }
@@ -104,7 +130,8 @@ func freeBuffersOf(members []*Component, s Stretch) {
 // valueRun is n values of one type, side by side.
 type valueRun struct {
 	Value
-	n int
+	n     int
+	chunk *Chunk // if they are a whole column
 }
 
 // valuesWith lists all the world's values of the types that have some callback. The list
@@ -119,21 +146,35 @@ func (w *World) valuesWith(callback func(*Component) bool) []valueRun {
 		for i := 0; t.special && i < len(t.Chunks); i++ {
 			for _, c := range t.Ordered {
 				if callback(c) {
-					w.runs = append(w.runs, valueRun{Value{c, c.Data(t.Chunks[i])}, t.Chunks[i].Len})
+					w.runs = append(w.runs, valueRun{Value{Of: c, Data: c.Data(t.Chunks[i])}, t.Chunks[i].Len, t.Chunks[i]})
 				}
 			}
 		}
 	}
 	for _, c := range w.Stateful {
 		if p, n := c.State.Values(); n > 0 && callback(c) {
-			w.runs = append(w.runs, valueRun{Value{c, p}, n})
+			w.runs = append(w.runs, valueRun{Value{Of: c, Data: p}, n, nil})
 		}
 	}
 	return w.runs
 }
 
+// destroyRuns hides each column from when its first value is destroyed.
 func destroyRuns(runs []valueRun) {
-	unwind.Each(len(runs), func(i int) { runs[i].Of.DestroyValues(runs[i].Data, runs[i].n) })
+	show := func(r valueRun, data unsafe.Pointer) {
+		if r.chunk != nil {
+			r.Of.Column(r.chunk).Data = data
+		}
+	}
+	defer func() {
+		for _, r := range runs {
+			show(r, r.Data)
+		}
+	}()
+	unwind.Each(len(runs), func(i int) {
+		show(runs[i], nil)
+		runs[i].Of.DestroyValues(runs[i].Data, runs[i].n)
+	})
 }
 
 // destroyAll runs every destructor, before all values and buffers are replaced or freed.

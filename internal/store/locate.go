@@ -1,6 +1,7 @@
 package store
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/entity"
@@ -80,5 +81,20 @@ func (w *World) PrefetchRows(handles []entity.Handle) {
 			}
 		}
 		stream.Prefetch(lines)
+	}
+}
+
+// NoSlot is what Slots gives for an entity that is dead or lacks the component.
+const NoSlot = math.MaxUint64
+
+// Slots replaces each handle with its entity's slot in Columns.
+func (v *View) Slots(handles []entity.Handle) {
+	records, bias, columns := v.Records, v.Bias, v.Columns
+	for i, e := range handles {
+		if col, _ := lookUp(e, records, bias, columns); col == nil {
+			handles[i] = NoSlot
+		} else {
+			handles[i] = entity.Handle(records[uint32(e)] + uint64(e) - bias)
+		}
 	}
 }

@@ -83,7 +83,7 @@ func (w *World) Spawn(t *Table) (entity.Handle, error) {
 func (w *World) SpawnWith(values []Value) (entity.Handle, error) {
 	var key Key
 	for _, v := range values {
-		if !w.Owns(v.Of) || v.Of.Kind == Shared {
+		if !w.Owns(v.Of) || v.Of.Kind == Shared || v.Off {
 			return w.spawnWithSlow(values)
 		}
 		key = key.With(v.Of)
@@ -123,8 +123,8 @@ func (w *World) Despawn(e entity.Handle) bool {
 		return false
 	}
 	t := ch.Table
-	if t.special || len(w.attached) > 0 {
-		w.despawnTree(e)
+	if t.special || len(w.attached) > 0 && w.isAttached(e) {
+		w.despawnSlow(e)
 		return true
 	}
 	w.Index.Release(e)

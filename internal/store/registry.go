@@ -22,9 +22,9 @@ type registry struct {
 	defined, mirrored uint64
 
 	// Stateful lists the components that have a State.
-	Stateful    []*Component
-	chunkValues []*Component
-	withBuffers []*Component
+	Stateful     []*Component
+	inEveryChunk []*Component
+	withBuffers  []*Component
 }
 
 // Components returns everything registered so far, by Index.
@@ -67,13 +67,14 @@ func (w *World) add(c *Component) {
 	c.ReadOnly = View{World: w, Of: c, HasBuffers: c.HasBuffers}
 	c.BytesOnly = c.PointerFree && c.Size <= maxPlainSize && len(c.Entities)+len(c.Refs) == 0
 	c.Written.now, c.Toggled.now, c.Written.always = &c.Clock, &c.Toggled.own, c.HasBuffers
+	if c.Kind.EveryChunk {
+		c.Columns = make([]Column, len(w.chunks))
+		w.inEveryChunk = append(w.inEveryChunk, c)
+	}
 	switch {
 	case c.HasBuffers:
 		c.Written.startOrStop()
 		w.withBuffers = append(w.withBuffers, c)
-	case c.Kind == PerChunk:
-		c.Columns = make([]Column, len(w.chunks))
-		w.chunkValues = append(w.chunkValues, c)
 	case c.Kind.New != nil:
 		c.State = c.Kind.New(c)
 		w.Stateful = append(w.Stateful, c)
@@ -82,6 +83,8 @@ func (w *World) add(c *Component) {
 		}
 	case c.Builtin():
 		w.Tree.links = c
+	case c.Type == parentsType:
+		w.Tree.parents = c
 	}
 	c.refreshViews()
 	if w.byKey == nil {
@@ -91,7 +94,7 @@ func (w *World) add(c *Component) {
 }
 
 func checkType(t *schema.Type, kind *Kind) error {
-	if t.Width > MaxWidth && kind.InTables() {
+	if t.Width > MaxWidth && (kind.InTables() || kind.New != nil && kind.EveryChunk) {
 		return fmt.Errorf("it has %d bytes and the limit is %d", t.Width, MaxWidth)
 	}
 	if len(t.Refs) > 0 && (kind != PerEntity || !t.PointerFree) {

@@ -17,6 +17,7 @@ func (w *World) addRows(t *Table, n int) (ch *Chunk, start, count int) {
 	start, count = ch.Len, min(n, ch.capacity()-ch.Len)
 	ch.Len += count
 	w.noteRows(ch)
+	w.Tree.rowsMoved(t)
 	return ch, start, count
 }
 
@@ -98,6 +99,7 @@ func (w *World) erase(ch *Chunk, row int) {
 		w.noteRows(ch)
 	}
 	w.noteRows(last)
+	w.Tree.rowsMoved(t)
 	if last.vacate(from); from == 0 {
 		w.closeTail(t)
 	}

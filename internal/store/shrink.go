@@ -56,6 +56,7 @@ func (w *World) Shrink() {
 		g.Live.shrink()
 	}
 	w.renumberChunks()
+	w.Tree.forget()
 	w.Index.Compact()
 	w.shrinkRecords()
 	w.Heap.Shrink()
@@ -75,7 +76,7 @@ func (w *World) renumberChunks() {
 	kept := slices.Clone(slices.DeleteFunc(w.chunks, func(ch *Chunk) bool { return ch.Table == nil }))
 	for i, c := range w.components {
 		old[i], c.Columns, c.Base = c.View, nil, 0
-		if c.Kind == PerChunk {
+		if c.Kind.EveryChunk {
 			c.Columns = make([]Column, len(kept))
 		}
 		c.refreshViews()
@@ -83,7 +84,7 @@ func (w *World) renumberChunks() {
 	for id, ch := range kept {
 		was := *ch
 		ch.ID = id
-		for _, c := range slices.Concat(ch.Table.Members, w.chunkValues) {
+		for _, c := range slices.Concat(ch.Table.Members, w.inEveryChunk) {
 			c.bind(ch, nil)
 			*c.Column(ch) = *old[c.Index].Column(&was)
 		}
@@ -92,4 +93,5 @@ func (w *World) renumberChunks() {
 		}
 	}
 	w.chunks, w.freeChunks = kept, nil
+	w.Replaced++
 }

@@ -68,7 +68,7 @@ func (w *World) undoSpawn(s Stretch, called func(*Component) bool, made int) {
 	var runs []valueRun
 	for _, c := range t.Ordered {
 		if n := min(made, s.Len); called(c) && n > 0 {
-			runs, made = append(runs, valueRun{Value{c, s.Values(c)}, n}), made-n
+			runs, made = append(runs, valueRun{Value{Of: c, Data: s.Values(c)}, n, nil}), made-n
 		}
 	}
 	destroyRuns(runs)
@@ -99,6 +99,7 @@ func (w *World) spawnValues(t *Table, values []Value, finish func(*Chunk, int)) 
 			claims = v.put(v.Of.Value(ch, row), claims)
 		}
 	}
+	switchOff(values, Stretch{ch, row, 1})
 	if finish != nil {
 		finish(ch, row)
 	}
@@ -108,9 +109,9 @@ func (w *World) spawnValues(t *Table, values []Value, finish func(*Chunk, int)) 
 	return e, nil
 }
 
-// SpawnN makes n entities in t. It calls init, if any, for each chunk's new rows
+// SpawnN makes n entities in t, with those of the members switched off that ask for it. It calls init, if any, for each chunk's new rows
 // while they are in cache, and then the observers.
-func (w *World) SpawnN(t *Table, n int, init func(ch *Chunk, start, end int)) error {
+func (w *World) SpawnN(t *Table, members []Value, n int, init func(ch *Chunk, start, end int)) error {
 	if n > t.room() || n > w.Index.Room() {
 		if err := w.reserveSpawn(t, n); err != nil {
 			return err
@@ -124,11 +125,12 @@ func (w *World) SpawnN(t *Table, n int, init func(ch *Chunk, start, end int)) er
 		ch, start, count := w.addRows(t, n)
 		w.Index.TakeRun(ch.Handles[start:start+count], ch.slot(start))
 		ch.zeroRows(start, count, cold)
+		switchOff(members, Stretch{ch, start, count})
 		if t.special {
 			w.constructRows(Stretch{ch, start, count})
 		}
 		if init != nil {
-			w.initRows(init, ch, start)
+			w.initRows(init, Stretch{ch, start, count})
 		}
 		if t.special {
 			w.notifyAll(OnAdd, t.Ordered, Stretch{ch, start, count})
@@ -165,13 +167,19 @@ func (t *Table) prefault(n int) (finish func()) {
 	}
 }
 
-func (w *World) initRows(init func(ch *Chunk, start, end int), ch *Chunk, start int) {
+func (w *World) initRows(init func(ch *Chunk, start, end int), s Stretch) {
 	w.Hold()
 	defer w.Release()
-	init(ch, start, ch.Len)
+	init(s.Chunk, s.Start, s.Start+s.Len)
 	for _, c := range w.withBuffers {
-		if c.Data(ch) != nil {
-			c.Settle(c.Value(ch, start), ch.Len-start)
+		if c.Data(s.Chunk) != nil {
+			c.Settle(s.Values(c), s.Len)
 		}
 	}
+}
+
+// SpawnOff is SpawnN of one entity.
+func (w *World) SpawnOff(t *Table, members []Value) (entity.Handle, error) {
+	e := w.Index.Next()
+	return e, w.SpawnN(t, members, 1, nil)
 }

@@ -56,16 +56,24 @@ type State interface {
 // and exports.
 type EntityState interface {
 	State
-	// Drop forgets entities that are about to end.
+	// Holds reports whether the state has anything for a live entity.
+	Holds(e entity.Handle) bool
+	// CheckUnused panics if a loop over the state is under way. Each call that may change
+	// it through the methods below is checked first.
+	CheckUnused(call string)
+	// Drop forgets entities that are about to end. It may Doom others.
 	Drop(entities []entity.Handle)
 	// ReserveClone gets the memory for CloneEntity.
-	ReserveClone(original entity.Handle) error
+	ReserveClone(clone, original entity.Handle) error
 	CloneEntity(clone, original entity.Handle)
-	// Remap rewrites the handles in a draft's state. to gives 0 for one that is not in it.
-	Remap(to func(entity.Handle) entity.Handle)
+	// Remap rewrites the handles in an imported draft's state: those from Decoder.Entity
+	// with own, and those in values with stored, which gives 0 for one that was not exported.
+	Remap(own, stored func(entity.Handle) entity.Handle)
 	// ReserveAbsorb gets the memory for Absorb, which adds a remapped draft's state.
 	ReserveAbsorb(draft State) error
 	Absorb(draft State)
+	// Announce runs the observers of what those calls did, once the operation is complete.
+	Announce()
 }
 
 // Defaults has the methods of State that many kinds have no use for.
@@ -129,6 +137,10 @@ type Decoder interface {
 	// more returns. So memory follows the bytes that arrive.
 	Items(n int, more func(n int) unsafe.Pointer)
 	Changes(p, old unsafe.Pointer, n int)
+	// Entity returns the draft's handle of the entity that was saved with an index, or 0.
+	Entity(index uint32) entity.Handle
+	// Current returns the state that the decoded one is to replace or join.
+	Current() State
 	// Corrupt refuses the input.
 	Corrupt(format string, args ...any)
 	// Check ends the decoding with err, unless it is nil.

@@ -1,6 +1,10 @@
 package store
 
-import "github.com/basalt/basalt/internal/pool"
+import (
+	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/pool"
+	"github.com/basalt/basalt/internal/race"
+)
 
 // Mask has a bit for each row of a chunk. Bits past its end are clear.
 type Mask [MaxRows / 64]uint64
@@ -37,9 +41,7 @@ func (col *Column) copyOff(to int, src *Column, from, n int) {
 // Switch turns n rows of a chunk that has the component off or on. It is a
 // write, not a structural change.
 func (c *Component) Switch(ch *Chunk, start, n int, off bool) {
-	if c.Writer > 0 {
-		c.World.Stage.Await(c.Writer - 1) // any of the earlier systems may match by the switch
-	}
+	c.AwaitReaders()
 	c.Stamp(ch)
 	col := c.Column(ch)
 	if col.Off == nil {
@@ -59,6 +61,52 @@ func (c *Component) Switch(ch *Chunk, start, n int, off bool) {
 			col.Off.Stamp = c.Toggled.own
 		}
 		start += count
+	}
+}
+
+// SwitchEntity is Switch for one entity, and reports whether it has the component.
+func (c *Component) SwitchEntity(e entity.Handle, on bool) bool {
+	col, row := lookUp(e, c.Records, c.Bias, c.Columns)
+	if col == nil {
+		return false
+	}
+	if col.Off == nil || c.Clock|c.Toggled.own|uint64(c.Writer) != 0 || race.Enabled {
+		ch, _ := c.World.Locate(e)
+		c.Switch(ch, int(row), 1, !on)
+	} else if word, bit := &col.Off.Mask[row>>6], uint64(1)<<(row&63); on {
+		*word &^= bit
+	} else {
+		*word |= bit
+	}
+	return true
+}
+
+// SwitchRows switches the rows that are marked in on, from their start, on and the others off.
+func (c *Component) SwitchRows(s Stretch, on []uint64) {
+	c.AwaitReaders()
+	c.Stamp(s.Chunk)
+	col := c.Column(s.Chunk)
+	for done := 0; done < s.Len; {
+		at := s.Start + done
+		count := min(s.Len-done, 64-at&63, 64-done&63)
+		rows := ^uint64(0) >> (64 - count) << (at & 63)
+		off := ^(on[done>>6] >> (done & 63)) << (at & 63) & rows
+		if done += count; col.Off == nil && off != 0 {
+			c.markSwitched()
+			col.Off = new(Switches)
+		}
+		if col.Off != nil && col.Off.Mask[at>>6]&rows != off {
+			col.Off.Mask[at>>6], col.Off.Stamp = col.Off.Mask[at>>6]&^rows|off, c.Toggled.own
+		}
+	}
+}
+
+// switchOff switches off, in new rows, those of the values that ask for it.
+func switchOff(values []Value, s Stretch) {
+	for _, v := range values {
+		if v.Off {
+			v.Of.Switch(s.Chunk, s.Start, s.Len, true)
+		}
 	}
 }
 
@@ -91,8 +139,16 @@ func (w *World) ShareStage(job *pool.Job) {
 	}
 }
 
+// AwaitReaders waits, in a shared stage, for the systems before c's writer. Any of them may
+// be matching by c without having declared it.
+func (c *Component) AwaitReaders() {
+	if c.Writer > 0 {
+		c.World.Stage.Await(c.Writer - 1)
+	}
+}
+
 // AwaitSwitches waits, in a shared stage, until the systems before the caller's can no
-// longer switch c. A later system waits in Switch.
+// longer switch c. A later system waits in AwaitReaders.
 func (c *Component) AwaitSwitches() {
 	if w := c.World; c.Writer > 0 && !w.Stage.Done(c.Writer) && w.Workers.TaskIn(w.Stage) >= c.Writer {
 		w.Stage.Await(c.Writer)

@@ -24,6 +24,7 @@ func (k Key) minus(o Key) Key { return Key{k.a - o.a, k.b - o.b} }
 type Value struct {
 	Of   *Component
 	Data unsafe.Pointer
+	Off  bool // the component is to be switched off
 }
 
 // Table holds the entities with one set of components and shared values.
@@ -53,6 +54,7 @@ type Table struct {
 	spares   []*Chunk
 	reserved bool // the spares were asked for
 	rowBytes int64
+	planned  int // rows, while an operation adds them up
 }
 
 type column struct {
@@ -146,7 +148,7 @@ func (w *World) keyOf(values []Value) (key Key) {
 // Detach returns what names a table in v, fit for a list on the heap. v.Data may
 // point into a stack, which can move, so the heap must never hold it.
 func (v Value) Detach() Value {
-	detached := Value{Of: v.Of}
+	detached := Value{Of: v.Of, Off: v.Off}
 	if v.Of.Kind == Shared {
 		detached.Data = v.Of.Alloc(1)
 		v.Of.Copy(detached.Data, v.Data, 1)
@@ -270,7 +272,7 @@ func (w *World) newTable(key Key, values []Value) *Table {
 }
 
 // Special reports whether changing the table's rows may run callbacks.
-func (t *Table) Special() bool { return t.special }
+func (t *Table) Special() bool { return t.special || t.Rank != 0 && len(t.tail.World.attached) > 0 }
 
 // counterpartTable returns w's table for one of another world.
 func (w *World) counterpartTable(t *Table) *Table {

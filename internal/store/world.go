@@ -13,7 +13,6 @@
 package store
 
 import (
-	"slices"
 	"sync/atomic"
 
 	"github.com/basalt/basalt/arena"
@@ -46,6 +45,10 @@ type World struct {
 	recent     [1 << (64 - recentShift)]*Table // by key, in front of the map
 	groups     map[Key]*Group
 	freeChunks []*Chunk
+	// Emptied grows when a chunk loses its last row or a column, and Replaced when chunks
+	// get other contents or ids with no stamp to say so.
+	Emptied, Replaced uint64
+	doomed            []entity.Handle // see Doom
 
 	registry
 	Timeline
@@ -65,10 +68,12 @@ type World struct {
 
 // scratch is reused between structural operations so that they do not allocate.
 type scratch struct {
-	plan    []transfer
-	blocks  []spareBlock
-	handles []entity.Handle
-	runs    []valueRun
+	plan      []transfer
+	blocks    []spareBlock
+	handles   []entity.Handle
+	claims    []Claim
+	instancer instancer
+	runs      []valueRun
 }
 
 // New returns an empty world that allocates from a, which has that limit or 0.
@@ -96,20 +101,23 @@ func (w *World) Locate(e entity.Handle) (*Chunk, int) {
 	return nil, 0
 }
 
+// Chunk returns the chunk of a slot.
+func (w *World) Chunk(slot uint32) *Chunk { return w.chunks[slot>>RowBits] }
+
 // Reset despawns every entity and drops all events and owned buffers.
 func (w *World) Reset() {
 	w.Timeline.copyFrom(&Timeline{})
 	for _, t := range w.tables {
 		t.reserved = false
 	}
-	for _, e := range slices.Backward(w.Live.Entries) {
-		if !e.Lapsed() {
+	defer w.Heap.Clear()
+	tables, stateful := w.Live.Entries, w.Stateful
+	defer unwind.Each(len(stateful), func(i int) { stateful[i].State.Reset() })
+	unwind.Each(len(tables), func(i int) {
+		if e := tables[len(tables)-1-i]; !e.Lapsed() {
 			w.DespawnTable(e.Table)
 		}
-	}
-	stateful := w.Stateful
-	unwind.Each(len(stateful), func(i int) { stateful[i].State.Reset() })
-	w.Heap.Clear()
+	})
 }
 
 // Close destroys every value, without observers, and closes the arena.

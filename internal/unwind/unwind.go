@@ -5,14 +5,22 @@ package unwind
 // then goes on, with its stack, and the others are dropped.
 func Each(n int, step func(i int)) {
 	next := 0
+	While(func() bool { return next < n }, func() {
+		next++
+		step(next - 1)
+	})
+}
+
+// While is Each for steps that go on as long as more says. One that panics must have made
+// some progress.
+func While(more func() bool, step func()) {
 	run := func() {
-		for next < n {
-			next++
-			step(next - 1)
+		for more() {
+			step()
 		}
 	}
 	defer func() {
-		for next < n {
+		for more() {
 			ignorePanic(run)
 		}
 	}()

@@ -21,14 +21,16 @@ type outType struct {
 
 // inUse reports whether a type that is in no table has anything for the message.
 func (e *encoder) inUse(c *store.Component) bool {
+	if _, ofEntities := c.State.(store.EntityState); e.form == export && !ofEntities || c.Kind.InTables() {
+		return false
+	}
+	if e.form != export && len(c.Written.Cursors) > 0 {
+		return true
+	}
 	if c.State != nil {
-		_, ofEntities := c.State.(store.EntityState)
-		return (e.form != export || ofEntities) && c.State.InUse()
+		return c.State.InUse()
 	}
 	for t := range c.World.Live.All {
-		if c.Kind != store.PerChunk || e.form == export {
-			break
-		}
 		if slices.ContainsFunc(t.Chunks, func(ch *store.Chunk) bool { return hasChunkValue(c, ch) }) {
 			return true
 		}
@@ -71,8 +73,11 @@ func (e *encoder) catalog(tables []selection) {
 		if t.Kind == store.PerChunk {
 			e.chunkValues = append(e.chunkValues, t)
 		}
-		if t.Kind == store.PerEntity && e.form != export {
+		if e.form != export {
 			t.rankCursors()
+		}
+		if t.Kind.EveryChunk && len(t.written.cursors) > 0 {
+			e.stamped = append(e.stamped, t)
 		}
 	}
 }
@@ -121,7 +126,13 @@ func (d *decoder) readCatalog() {
 		} else {
 			t.written, t.toggled = d.cursors(), d.cursors()
 		}
+		if kind != store.PerEntity && len(t.toggled) > 0 || (d.form == export || kind != store.PerEntity && !kind.EveryChunk) && len(t.written)+len(t.toggled) > 0 {
+			corrupt("the %v %q has cursors that it cannot have", kind, n.label)
+		}
 		c := names.find(n, t.saved)
+		if c == nil && n == (name{store.ParentsName, store.PerChunk.Code}) {
+			c = d.world.Tree.Parents()
+		}
 		if c == nil {
 			if len(unknown) < maxUnknown {
 				unknown = append(unknown, fmt.Sprintf("the %v %q (call %s)", kind, n.label, kind.Registrar))
@@ -138,6 +149,9 @@ func (d *decoder) readCatalog() {
 		t.Component, t.draft, t.model = c, d.draft.Register(c.Type, kind), modelOf(c.Type)
 		d.reconcile(t)
 		d.types = append(d.types, t)
+		if kind.EveryChunk && len(t.written) > 0 {
+			d.stamped = append(d.stamped, t)
+		}
 	}
 	if len(unknown) > 0 {
 		fail("the data has types that this world does not know: %s; get a handle for each first, and if one was renamed, Define it with that Name",

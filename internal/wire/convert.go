@@ -141,7 +141,7 @@ func (d *decoder) migrate(t *inType, p unsafe.Pointer) {
 				fail("migrating a %v: %w", t.Go, err)
 			}
 		})
-	}, t.Definition, from.Type, old, false)
+	}, t.Definition, from.Type, old)
 	d.note(t, p)
 }
 
@@ -158,7 +158,7 @@ func (d *decoder) construct(t *inType, p unsafe.Pointer, callback func(unsafe.Po
 			d.world.Heap.FreeUnowned(*f.In(v))
 		}
 	}()
-	d.world.Call(callback, t.Definition, t.Type, v, true)
+	d.world.Call(callback, t.Definition, t.Type, v)
 	t.Copy(p, v, 1)
 	d.copyLists(t.model, p)
 }

@@ -30,7 +30,7 @@ type ranking struct {
 }
 
 func (t *outType) rankCursors() {
-	t.written = t.ranking(&t.Written, 0, func(ch *store.Chunk) uint64 { return t.Column(ch).Stamp })
+	t.written = t.ranking(&t.Written, 0, t.WrittenAt)
 	t.toggled = t.ranking(&t.Toggled, 1, t.ToggledAt)
 }
 
@@ -45,7 +45,7 @@ func (t *outType) ranking(clock *store.Clock, least uint64, stampOf func(*store.
 		stamps = append(stamps, 0)
 	}
 	for table := range t.World.Live.All {
-		for i := 0; table.Has(t.Component) && i < len(table.Chunks); i++ {
+		for i := 0; (t.Kind.EveryChunk || table.Has(t.Component)) && i < len(table.Chunks); i++ {
 			stamps = append(stamps, stampOf(table.Chunks[i]))
 		}
 	}
@@ -59,6 +59,9 @@ func (t *outType) ranking(clock *store.Clock, least uint64, stampOf func(*store.
 	}
 	slices.Sort(r.thresholds)
 	r.thresholds = slices.Compact(r.thresholds)
+	if least > 0 && slices.Equal(r.thresholds, []uint64{math.MaxUint64}) {
+		return ranking{} // none sees anything, and so neither will a new one
+	}
 	for _, key := range slices.SortedFunc(maps.Keys(oldestSeen), compareKeys) {
 		r.cursors = append(r.cursors, cursor{key, r.rank(oldestSeen[key])})
 	}

@@ -14,14 +14,16 @@ import (
 // decoder reads one message into a draft.
 type decoder struct {
 	*input
-	form    form
-	world   *store.World
-	draft   store.Draft
-	kinds   []*store.Kind
-	dropped []string // the saved fields that are gone
-	charged int64    // see charge
-	types   []*inType
-	rows    int // promised by the tables so far
+	form     form
+	world    *store.World
+	draft    store.Draft
+	kinds    []*store.Kind
+	dropped  []string                  // the saved fields that are gone
+	imported map[uint32]importedEntity // by the index that it was saved with
+	charged  int64                     // see charge
+	stamped  []*inType                 // see encoder
+	types    []*inType
+	rows     int // promised by the tables so far
 	// unpredicted is how many of a base's rows a delta has yet to use.
 	unpredicted int
 
@@ -96,7 +98,7 @@ func (d *decoder) undo() {
 	defer d.world.Release()
 	unwind.Each(len(d.made), func(i int) {
 		c := d.made[i].Of
-		holder.Call(c.Destroy, c.Definition, c.Type, d.made[i].Data, false)
+		holder.Call(c.Destroy, c.Definition, c.Type, d.made[i].Data)
 	})
 }
 
@@ -110,7 +112,9 @@ func (d *decoder) message(src io.Reader) {
 	for range d.count("the number of tables", 0, entity.Max) {
 		d.table()
 	}
-	if d.form != export {
+	if d.form == export {
+		d.renumber()
+	} else {
 		d.index()
 		d.auditLinks()
 		for _, t := range d.types {
@@ -192,6 +196,9 @@ func (d *decoder) table() {
 			d.stamps(t, chunk != nil)
 		}
 		d.valuesOfChunk(chunk)
+		for _, t := range d.stamped {
+			d.stamps(t, chunk != nil)
+		}
 	}
 }
 

@@ -19,6 +19,7 @@ type encoder struct {
 	exported func() map[entity.Handle]bool // the entities of an export
 
 	types, chunkValues []*outType
+	stamped            []*outType // the types in no table that have a stamp in every chunk
 	byComponent        map[*store.Component]*outType
 
 	spans          []span
@@ -94,6 +95,9 @@ func (e *encoder) table(t selection) {
 			}
 		}
 		e.valuesOfChunk(piece.Chunk)
+		for _, t := range e.stamped {
+			e.stamps(t, piece.Chunk)
+		}
 	}
 }
 

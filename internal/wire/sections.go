@@ -77,7 +77,15 @@ func (d sectionDecoder) Bytes(p []byte)                         { d.fill(p) }
 func (d sectionDecoder) Values(p unsafe.Pointer, n int)         { d.values(d.t, p, n) }
 func (d sectionDecoder) Changes(p, old unsafe.Pointer, n int)   { d.changes(d.t, p, old, n) }
 func (d sectionDecoder) Corrupt(format string, args ...any)     { corrupt(format, args...) }
+func (d sectionDecoder) Current() store.State                   { return d.t.State }
 func (d sectionDecoder) Check(err error)                        { check(err) }
+
+func (d sectionDecoder) Entity(index uint32) entity.Handle {
+	if d.form == export {
+		return d.imported[index].draft
+	}
+	return d.draft.Index.At(index)
+}
 
 func (d sectionDecoder) Items(left int, more func(n int) unsafe.Pointer) {
 	for t := d.t; left > 0; {

@@ -70,40 +70,52 @@ func Import[E ~uint64](r Reader, src io.Reader) (map[E]E, error) {
 	return renamed, nil
 }
 
-// rename rewrites the handles in the draft's values to those that its entities will
-// get. The hierarchy goes by way of the draft's own, to be checked.
-func rename[E ~uint64](d *decoder) map[E]E {
-	renamed := make(map[E]E, d.rows)
+// importedEntity has an entity's handles in the message and in the draft.
+type importedEntity struct{ saved, draft entity.Handle }
+
+// renumber gives the draft's entities handles of its own, with which the hierarchy is checked.
+func (d *decoder) renumber() {
+	d.imported = make(map[uint32]importedEntity, d.rows)
 	first := d.draft.Index.Fresh
 	for t := range d.draft.Live.All {
 		for _, ch := range t.Chunks {
 			for _, e := range ch.Handles[:ch.Len] {
-				if e < entity.Generation || e >= entity.Provisional || renamed[E(e)] != 0 {
+				if e < entity.Generation || e >= entity.Provisional || d.imported[uint32(e)].saved != 0 {
 					corrupt("the entity %#x is malformed or there twice", e)
 				}
-				renamed[E(e)] = E(first) + E(len(renamed))
+				d.imported[uint32(e)] = importedEntity{e, first + entity.Handle(len(d.imported))}
 			}
 		}
 	}
 	check(d.draft.ReserveIndex(1 + d.rows))
 	d.draft.Renumber()
-	lookUp := func(e entity.Handle) entity.Handle { return entity.Handle(renamed[E(e)]) }
 	d.remap(true, func(e entity.Handle) entity.Handle {
-		if lookUp(e) == 0 {
+		if d.imported[uint32(e)].saved != e {
 			corrupt("a hierarchy leaves the export")
 		}
-		return lookUp(e)
+		return d.imported[uint32(e)].draft
 	})
 	d.auditLinks()
+}
 
-	upcoming := d.world.Index.Upcoming(d.rows)
-	d.remap(true, func(e entity.Handle) entity.Handle { return upcoming[e-first] })
-	for old, e := range renamed {
-		renamed[old] = E(upcoming[e-E(first)])
+// rename rewrites the handles in the draft to those that its entities will get.
+func rename[E ~uint64](d *decoder) map[E]E {
+	upcoming := d.world.Index.Upcoming(nil, d.rows)
+	own := func(e entity.Handle) entity.Handle { return upcoming[uint32(e)-1] }
+	stored := func(e entity.Handle) entity.Handle {
+		if known := d.imported[uint32(e)]; known.saved == e && e != 0 {
+			return own(known.draft)
+		}
+		return 0
 	}
-	d.remap(false, lookUp)
+	d.remap(true, own)
+	d.remap(false, stored)
 	for _, c := range d.draft.Stateful {
-		c.State.(store.EntityState).Remap(lookUp)
+		c.State.(store.EntityState).Remap(own, stored)
+	}
+	renamed := make(map[E]E, d.rows)
+	for _, e := range d.imported {
+		renamed[E(e.saved)] = E(own(e.draft))
 	}
 	return renamed
 }
