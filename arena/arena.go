@@ -1,6 +1,7 @@
 package arena
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/faults"
+	"github.com/basalt/basalt/internal/invariants"
 )
 
 // ErrOutOfMemory is wrapped by the error for a request that does not fit in
@@ -67,6 +69,9 @@ func (a *Arena) AllocDirty(size int) (b []byte, zero bool, err error) {
 	}
 	if b, zero, err = h.alloc(size); err != nil {
 		return nil, false, err
+	}
+	if invariants.Debug && zero && size <= maxSmall && bytes.Count(b, []byte{0}) != size {
+		panic(fmt.Sprintf("arena: the unused memory at %#x was written to, perhaps through a pointer into a closed arena", address(b)))
 	}
 	h.inUse += int64(size)
 	a.blocks++

@@ -109,3 +109,25 @@ func TestReleasedQueriesLeaveNothing(t *testing.T) {
 	require.Equal(t, before, savedBytes(t, s.World))
 	require.Contains(t, panicOf(func() { q.Count() }), "was released")
 }
+
+func TestChangedReportsARowThatItsOwnPassSwitchedOn(t *testing.T) {
+	s := newScene(t)
+	es := s.fill(t, 3, s.pos)
+	s.pos.SetEnabled(es[1], false)
+	q := s.Query(ecs.Changed(s.pos))
+	for e := range ecs.Rows1(q, s.pos.ReadOnly()) {
+		if e == es[2] {
+			s.pos.SetEnabled(es[1], true)
+		}
+	}
+	require.Contains(t, matchesOf(q), es[1])
+}
+
+func TestChangedParentsReportsANewRoot(t *testing.T) {
+	s := newScene(t)
+	s.fill(t, 1, s.pos)
+	q := s.Query(s.pos, ecs.Changed(ecs.Parents()))
+	matchesOf(q)
+	e := s.Spawn(s.pos.With(spot{}))
+	require.Contains(t, matchesOf(q), e)
+}

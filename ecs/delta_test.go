@@ -130,6 +130,7 @@ func TestDiffAgreesWithChecksum(t *testing.T) {
 	for seed := range uint64(100 / savedStride()) {
 		savedLoad(t, b.World, data)
 		b.churn(t, seed, 1)
-		require.Equal(t, a.Checksum() == b.Checksum(), ecs.Diff(a.World, b.World) == nil, "seed %d", seed)
+		same := a.Checksum() == b.Checksum() && a.Steps() == b.Steps()
+		require.Equal(t, same, ecs.Diff(a.World, b.World) == nil, "seed %d", seed)
 	}
 }

@@ -118,22 +118,8 @@ func beginDescent[T any](q *Query, of Component[T]) descent[T] {
 // level fills the starts of parents and mask, and reports whether any row is marked.
 func (d *descent[T]) level(part query.Part, parents []T, mask []uint64) (_ Level[T], found bool) {
 	parents, mask = parents[:part.Len:part.Len], mask[:(part.Len+63)/64]
-	clear(mask)
-	children, columns, base := d.levels.Children[part.First:part.End], d.view.Columns, uint32(d.view.Base)
-	first := children[0].Slot
-	var word uint64 // of the mask, at the row before
-	previous := uint32(0)
-	for _, child := range children {
-		row := child.Slot - first
-		if id := uint(child.Parent>>store.RowBits - base); id < uint(len(columns)) && columns[id].Data != nil {
-			parents[row] = *(*T)(unsafe.Add(columns[id].Data, uintptr(child.Parent&store.RowMask)*unsafe.Sizeof(parents[0])))
-			if (row^previous)>>6 != 0 {
-				word = 0
-			}
-			word, previous = word|1<<(row&63), row
-			mask[row>>6] = word
-		}
-	}
+	copy(mask, d.levels.Masks[part.Mask:])
+	gatherParents(parents, mask, d.levels.Children[part.First:part.End], d.view)
 	for i := range mask {
 		for rest := mask[i]; d.filtered && rest != 0; rest &= rest - 1 {
 			if !d.query.Shows(part.Chunk, part.Start+64*i+bits.TrailingZeros64(rest)) {
@@ -143,4 +129,17 @@ func (d *descent[T]) level(part query.Part, parents []T, mask []uint64) (_ Level
 		found = found || mask[i] != 0
 	}
 	return Level[T]{Chunk{part.Chunk, part.Start, part.Start + part.Len}, mask, parents, part.Depth}, found
+}
+
+// gatherParents copies each child's parent's value to the child's place, or unmarks the child.
+func gatherParents[T any](parents []T, mask []uint64, children []query.Child, view *store.View) {
+	columns, base, first := view.Columns, uint32(view.Base), children[0].Slot
+	for _, child := range children {
+		row := child.Slot - first
+		if id := uint(child.Parent>>store.RowBits - base); id < uint(len(columns)) && columns[id].Data != nil {
+			parents[row] = *(*T)(unsafe.Add(columns[id].Data, uintptr(child.Parent&store.RowMask)*unsafe.Sizeof(parents[0])))
+		} else {
+			mask[row>>6] &^= 1 << (row & 63)
+		}
+	}
 }

@@ -38,6 +38,8 @@ func newBrink(t *testing.T, later *ecs.Snapshot) *brink {
 
 func (b *brink) long() ecs.Value { return b.badge.With(*b.badge.ReadOnly().Get(b.e)) }
 
+func (b *brink) links() ecs.Relation[carries] { return ecs.RelationOf[carries](b.World) }
+
 // faultyOps either return their error or panic with it.
 var faultyOps = map[string]func(b *brink) error{
 	"Spawn":            func(b *brink) error { b.Spawn(b.pos.With(spot{}), b.vel.With(drift{}), b.long()); return nil },
@@ -81,6 +83,28 @@ var faultyOps = map[string]func(b *brink) error{
 		b.Query(b.pos).ParallelCommands(b.Commands(), func(c ecs.Chunk, cmd *ecs.Commands) { cmd.Set(c.Entities()[0], b.long()) })
 		return nil
 	},
+	"Link": func(b *brink) error { b.links().Link(b.e, b.other, carries{1}); return nil },
+	"LinkAll": func(b *brink) error {
+		sources := matchesOf(b.Query(b.pos))
+		_, err := b.links().LinkAll(sources, slices.Repeat([]ecs.Entity{b.e}, len(sources)), nil)
+		return err
+	},
+	"CloneTree": func(b *brink) error { b.CloneTree(b.e); return nil },
+	"SpawnJSON": func(b *brink) error {
+		b.links()
+		_, err := b.SpawnJSON([]byte(`{"components": {"spot": {}, "badge": {"Name": "a"}},
+			"children": [{"components": {"drift": {}}, "links": {"carries": "parent"}}]}`))
+		return err
+	},
+	"Prefab.SpawnN": func(b *brink) error {
+		p, err := b.NewPrefab(b.e)
+		if err != nil {
+			return err
+		}
+		defer p.Close()
+		return p.SpawnN(3, nil)
+	},
+	"Sort":    func(b *brink) error { return ecs.Sort(b.Query(b.pos), b.pos, func(p *spot) float32 { return -p.X }) },
 	"Restore": func(b *brink) error { return b.Restore(b.later) },
 	"Snapshot": func(b *brink) error {
 		var s ecs.Snapshot
@@ -109,7 +133,7 @@ func errorOf(op func() error) (err error) {
 func TestFailingEachAllocation(t *testing.T) {
 	larger := newBrink(t, nil)
 	defer larger.Close()
-	for _, name := range []string{"SpawnN", "Clone", "SetParent", "Text.Set", "AddAll"} {
+	for _, name := range []string{"SpawnN", "Clone", "SetParent", "Text.Set", "AddAll", "Link"} {
 		require.NoError(t, faultyOps[name](larger))
 	}
 	later, points, absorbed := takeSnapshot(t, larger.World), 0, 0

@@ -37,19 +37,22 @@ func (r Relation[T]) walk(of Entity, side relation.Side) iter.Seq2[Entity, *T] {
 				return
 			}
 		}
-		flagged, version := links.BeginWalk(), links.Version
-		first, last := links.Sides(side)
+		if e%relation.Ahead == 0 {
+			links.FetchAhead(e, side)
+		}
+		flagged, version := beginWalk(links), links.Version
+		side, last := sidesOf(links, side)
 	sides:
-		for side := first; side <= last; side++ {
+		for seen := entity.Handle(0); ; side, seen = side+1, e { // a link to itself is on both sides
 			for i, other := range links.List(e, side) {
-				if side > first && other == e {
+				if other == seen {
 					continue
 				}
 				var data *T
 				if size := unsafe.Sizeof(*data); size == 0 {
 					data = (*T)(unsafe.Pointer(links)) // any address will do
 				} else if side == relation.Out {
-					data = (*T)(unsafe.Add(links.TargetData(e), uintptr(i)*size))
+					data = (*T)(unsafe.Add(targetData(links, e), uintptr(i)*size))
 				} else {
 					data = (*T)(links.SourceData(other, e))
 				}
@@ -61,9 +64,24 @@ func (r Relation[T]) walk(of Entity, side relation.Side) iter.Seq2[Entity, *T] {
 					break sides
 				}
 			}
+			if side == last {
+				break
+			}
 		}
 		if flagged {
-			links.EndWalk()
+			endWalk(links)
 		}
 	}
 }
+
+// Generic code is compiled in the user's package, which can inline a function of package
+// relation only if this package has done so.
+
+func beginWalk(links *relation.Links) bool { return links.BeginWalk() }
+func endWalk(links *relation.Links)        { links.EndWalk() }
+
+func sidesOf(links *relation.Links, side relation.Side) (first, last relation.Side) {
+	return links.Sides(side)
+}
+
+func targetData(links *relation.Links, e entity.Handle) unsafe.Pointer { return links.TargetData(e) }

@@ -71,6 +71,7 @@ type savedRig struct {
 	journal ecs.Resource[savedNote]
 	hits    ecs.Events[savedHit]
 	pings   ecs.Events[savedPing]
+	links   ecs.Relation[savedItem]
 	moved   [2]*ecs.Query
 	notes   int // decoded or spawned, less destroyed
 }
@@ -127,6 +128,7 @@ func newSavedRig(t testing.TB, seed uint64, options ...ecs.Option) *savedRig {
 		func() { savedName[savedClock](w, "clock"); r.clock = ecs.ResourceOf[savedClock](w) },
 		func() { savedName[savedHit](w, "hit"); r.hits = ecs.EventsOf[savedHit](w) },
 		func() { savedName[savedPing](w, "ping"); r.pings = ecs.EventsOf[savedPing](w) },
+		func() { savedName[savedItem](w, "link"); r.links = ecs.RelationOf[savedItem](w) },
 		func() { r.note = ecs.ManagedOf[savedNote](w) },
 		func() { r.journal = ecs.ResourceOf[savedNote](w) },
 	}
@@ -184,7 +186,7 @@ func (r *savedRig) churn(t testing.TB, seed uint64, n int) (seen []int) {
 	all := append(savedEntities(w.Query()), 0)
 	for range n {
 		e, other := all[rng.IntN(len(all))], all[rng.IntN(len(all))]
-		switch rng.IntN(16) {
+		switch rng.IntN(18) {
 		case 0, 1:
 			all = append(all, w.Spawn(r.pos.With(savedPos{rng.Float32(), 1})))
 			seen = append(seen, int(uint32(all[len(all)-1])))
@@ -229,6 +231,12 @@ func (r *savedRig) churn(t testing.TB, seed uint64, n int) (seen []int) {
 			} else if rng.IntN(12) == 0 {
 				w.Shrink()
 			}
+		case 16:
+			r.links.Link(e, other, savedItem{uint8(rng.IntN(9)), e})
+			r.links.Link(all[0], e, savedItem{})
+		case 17:
+			r.links.Unlink(e, r.links.Target(e))
+			seen = append(seen, r.links.Len())
 		}
 	}
 	return seen

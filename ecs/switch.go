@@ -19,10 +19,17 @@ import (
 func (c Component[T]) SetEnabled(e Entity, on bool) bool { return setEnabled(c.view, e, on) }
 
 func setEnabled(v *store.View, e Entity, on bool) bool {
-	if !isWritable(v) {
-		writable(v, "SetEnabled")
+	if isWritable(v) && v.Of.Quiet() {
+		if col, row := v.Cell(entity.Handle(e)); col != nil && col.Off != nil {
+			if word, bit := &col.Off.Mask[row>>6], uint64(1)<<(row&63); on {
+				*word &^= bit
+			} else {
+				*word |= bit
+			}
+			return true
+		}
 	}
-	return v.Of.SwitchEntity(entity.Handle(e), on)
+	return writable(v, "SetEnabled").Of.SwitchEntity(entity.Handle(e), on)
 }
 
 // SetChunkEnabled is [Component.SetEnabled] for every entity of a chunk.

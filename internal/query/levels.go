@@ -20,6 +20,8 @@ type Levels struct {
 	Parts []Part
 	// Children are the rows of the parts, one part after another.
 	Children []Child
+	// Masks mark those rows, with whole words for each part.
+	Masks []uint64
 
 	ends []int // by depth, scratch for build
 }
@@ -29,6 +31,7 @@ type Part struct {
 	store.Stretch
 	Depth      int
 	First, End int // in Children
+	Mask       int // where it starts in Masks
 }
 
 // Child is a row with a parent.
@@ -90,19 +93,27 @@ func (l *Levels) build(w *store.World, tables []store.Entry) {
 			}
 		}
 	})
-	l.Children, l.ends, l.Parts = children, ends, l.Parts[:0]
+	l.Children, l.ends, l.Parts, l.Masks = children, ends, l.Parts[:0], l.Masks[:0]
 	first := 0
 	for depth, end := range ends {
 		for ; first < end; first = l.Parts[len(l.Parts)-1].End {
-			l.Parts = append(l.Parts, partAt(w, children[:end], first, depth))
+			l.addPart(w, children[:end], first, depth)
 		}
 	}
 }
 
-func partAt(w *store.World, children []Child, first, depth int) Part {
-	start, end := children[first].Slot, first+1
-	for end < len(children) && children[end].Slot-children[end-1].Slot <= gap && (children[end].Slot^start)>>store.RowBits == 0 {
-		end++
+func (l *Levels) addPart(w *store.World, children []Child, first, depth int) {
+	start, end := children[first].Slot, first
+	var mask store.Mask
+	for previous := start; end < len(children); end++ {
+		slot := children[end].Slot
+		if slot-previous > gap || (slot^start)>>store.RowBits != 0 {
+			break
+		}
+		mask[(slot-start)&store.RowMask>>6] |= 1 << ((slot - start) & 63)
+		previous = slot
 	}
-	return Part{store.Stretch{Chunk: w.Chunk(start), Start: int(start & store.RowMask), Len: int(children[end-1].Slot-start) + 1}, depth, first, end}
+	rows := store.Stretch{Chunk: w.Chunk(start), Start: int(start & store.RowMask), Len: int(children[end-1].Slot-start) + 1}
+	l.Parts = append(l.Parts, Part{rows, depth, first, end, len(l.Masks)})
+	l.Masks = append(l.Masks, mask[:(rows.Len+63)/64]...)
 }

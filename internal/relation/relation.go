@@ -47,6 +47,9 @@ type Links struct {
 	// Version changes with every link that is made or ended, and when memory moves.
 	Version uint64
 
+	// fetched keeps a load from being dropped, so that its cache miss overlaps with others.
+	fetched uint64
+
 	renamed [][2]entity.Handle // in a draft that is being imported; see Remap
 
 	news
@@ -161,7 +164,9 @@ func (r *Links) dataAt(source entity.Handle, place int) unsafe.Pointer {
 // Link makes or overwrites a link, and reports whether both entities are alive. data may be
 // nil for zero, and must not lie in the relation.
 func (r *Links) Link(a, b entity.Handle, data unsafe.Pointer) (bool, error) {
-	r.begin("Link")
+	if r.begin("Link"); r.covers(b) {
+		r.fetched = *r.head(b, In)
+	}
 	if !r.alive(a) || !r.alive(b) {
 		return false, nil
 	}
@@ -175,13 +180,17 @@ func (r *Links) link(a, b entity.Handle, data unsafe.Pointer) error {
 		return nil
 	}
 	r.Version++
-	if err := r.reserve(a, Out, r.roomFor(a, Out, 1)); err != nil {
-		return err
+	if !r.hasRoom(a, Out) {
+		if err := r.reserve(a, Out, r.roomFor(a, Out, 1)); err != nil {
+			return err
+		}
 	}
-	if err := r.reserve(b, In, r.roomFor(b, In, 1)); err != nil {
-		return err
+	if !r.hasRoom(b, In) {
+		if err := r.reserve(b, In, r.roomFor(b, In, 1)); err != nil {
+			return err
+		}
 	}
-	if r.Rules&OneTarget != 0 {
+	if r.Rules&OneTarget != 0 && (*r.head(a, Out) != 0 || r.Rules&Symmetric != 0) {
 		kept := r.keeping
 		r.keeping = true
 		if r.cut(a, Out); r.Rules&Symmetric != 0 {

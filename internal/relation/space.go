@@ -21,6 +21,15 @@ func (l *lists) capacity(head uint64, side Side) int {
 	return 0
 }
 
+// hasRoom reports whether a list has a block that is not full.
+func (l *lists) hasRoom(e entity.Handle, side Side) bool {
+	if !l.covers(e) {
+		return false
+	}
+	head := *l.head(e, side)
+	return head >= inBlock && int(head>>32&MaxDegree) < min(capacities[classOf(head)], MaxDegree)
+}
+
 // reserve makes room for n items in all in an entity's list.
 func (l *lists) reserve(e entity.Handle, side Side, n int) error {
 	if !l.covers(e) {

@@ -9,6 +9,7 @@ import (
 	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/goroutine"
 	"github.com/basalt/basalt/internal/pool"
+	"github.com/basalt/basalt/internal/stream"
 )
 
 // A walk over an entity's links takes a few nanoseconds, so it can afford neither an atomic
@@ -47,6 +48,25 @@ func (r *Links) BeginWalk() bool {
 	}
 	r.setFlag(true)
 	return true
+}
+
+// Ahead is how many entities' lists FetchAhead asks for.
+const Ahead = 32
+
+// FetchAhead starts to load one list of each of the entities whose indices come soon after
+// that of e. Lists lie anywhere, and a pass over rows mostly meets indices in order.
+func (r *Links) FetchAhead(e entity.Handle, side Side) {
+	const cached = 1 << 17 // words
+	first := 2*(int(uint32(e))+Ahead) + int(side)
+	if len(r.words) < cached || first+2*Ahead > len(r.heads) {
+		return
+	}
+	var lines [Ahead]uint64
+	heads, base := r.heads[first:][:2*Ahead], uint64(uintptr(unsafe.Pointer(&r.words[0])))
+	for i := range lines {
+		lines[i] = base + 8*uint64(uint32(heads[2*i]))&uint64(int64(heads[2*i])>>63)
+	}
+	stream.Prefetch(lines[:])
 }
 
 // EndWalk clears the flag.

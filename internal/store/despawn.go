@@ -30,6 +30,10 @@ func (w *World) despawnSlow(e entity.Handle) {
 	if len(w.attached) > 0 {
 		w.CheckAttached("Despawn")
 		defer w.finishDespawn()
+		if ch, row := w.Locate(e); !ch.Table.special {
+			w.despawnPlain(ch, row)
+			return
+		}
 	}
 	unwind.While(func() bool { return w.Index.At(uint32(e)) == e }, func() { w.despawnTree(e) })
 }
@@ -39,13 +43,25 @@ func (w *World) despawnSlow(e entity.Handle) {
 func (w *World) finishDespawn() {
 	defer w.announce()
 	unwind.While(func() bool { return len(w.doomed) > 0 }, func() {
-		last := len(w.doomed) - 1
-		if _, alive := w.Index.Slot(w.doomed[last]); alive {
-			w.despawnTree(w.doomed[last])
-		} else {
-			w.doomed = w.doomed[:last]
+		for len(w.doomed) > 0 {
+			last := len(w.doomed) - 1
+			switch ch, row := w.Locate(w.doomed[last]); {
+			case ch == nil:
+				w.doomed = w.doomed[:last]
+			case ch.Table.special:
+				w.despawnTree(w.doomed[last])
+			default:
+				w.doomed = w.doomed[:last]
+				w.despawnPlain(ch, row)
+			}
 		}
 	})
+}
+
+// despawnPlain ends an entity that has attached state in a plain table. It runs no callback.
+func (w *World) despawnPlain(ch *Chunk, row int) {
+	w.dropAttached(ch.Handles[row : row+1])
+	w.Despawn(ch.Handles[row]) // by the short path, now
 }
 
 func (w *World) announce() {

@@ -66,20 +66,19 @@ func (c *Component) Switch(ch *Chunk, start, n int, off bool) {
 
 // SwitchEntity is Switch for one entity, and reports whether it has the component.
 func (c *Component) SwitchEntity(e entity.Handle, on bool) bool {
-	col, row := lookUp(e, c.Records, c.Bias, c.Columns)
-	if col == nil {
+	ch, row := c.World.Locate(e)
+	if ch == nil || c.Data(ch) == nil {
 		return false
 	}
-	if col.Off == nil || c.Clock|c.Toggled.own|uint64(c.Writer) != 0 || race.Enabled {
-		ch, _ := c.World.Locate(e)
-		c.Switch(ch, int(row), 1, !on)
-	} else if word, bit := &col.Off.Mask[row>>6], uint64(1)<<(row&63); on {
-		*word &^= bit
-	} else {
-		*word |= bit
-	}
+	c.Switch(ch, row, 1, !on)
 	return true
 }
+
+// Quiet reports whether switching needs no stamp and no waiting.
+func (c *Component) Quiet() bool { return c.Clock|c.Toggled.own|uint64(c.Writer) == 0 && !race.Enabled }
+
+// Cell returns an entity's column and row, or nil if it lacks the component.
+func (v *View) Cell(e entity.Handle) (*Column, uintptr) { return lookUp(e, v.Records, v.Bias, v.Columns) }
 
 // SwitchRows switches the rows that are marked in on, from their start, on and the others off.
 func (c *Component) SwitchRows(s Stretch, on []uint64) {

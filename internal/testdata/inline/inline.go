@@ -51,3 +51,9 @@ func dice(d simd.Dice, id uint64) (uint64, float32) {
 	word := d.Uint64(id)       // inlines Dice.Uint64
 	return word, d.Float32(id) // inlines Dice.Float32
 }
+
+func links(r ecs.Relation[vector], e ecs.Entity) {
+	for _, data := range r.From(e) { // inlines walk.*func1 -range1 BeginWalk EndWalk Sides List TargetData
+		data.X++
+	}
+}
