@@ -78,7 +78,9 @@ func (c *Component) SwitchEntity(e entity.Handle, on bool) bool {
 func (c *Component) Quiet() bool { return c.Clock|c.Toggled.own|uint64(c.Writer) == 0 && !race.Enabled }
 
 // Cell returns an entity's column and row, or nil if it lacks the component.
-func (v *View) Cell(e entity.Handle) (*Column, uintptr) { return lookUp(e, v.Records, v.Bias, v.Columns) }
+func (v *View) Cell(e entity.Handle) (*Column, uintptr) {
+	return lookUp(e, v.Records, v.Bias, v.Columns)
+}
 
 // SwitchRows switches the rows that are marked in on, from their start, on and the others off.
 func (c *Component) SwitchRows(s Stretch, on []uint64) {
