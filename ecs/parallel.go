@@ -1,6 +1,7 @@
 package ecs
 
 import (
+	"fmt"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -141,6 +142,49 @@ func (q *Query) parallel(cost *query.Cost, v query.Visitor) {
 	q.query.Hold()
 	defer q.query.Unhold()
 	q.query.Parallel(&q.world.workers, cost, q.world.schedule.Labels(), v)
+}
+
+// ParallelRange cuts the numbers from 0 up to n into pieces of a size, of which the last may be
+// shorter, and calls body for each on the world's workers. Choose a size that takes at least some
+// tens of microseconds. The pieces do not depend on the workers. Panics and structural changes are
+// as in [Query.Parallel].
+func (w *World) ParallelRange(n, size int, body func(start, end int)) {
+	if size < 1 {
+		panic(fmt.Sprintf("ecs: ParallelRange needs pieces of at least 1, not %d", size))
+	}
+	w.store.CheckOpen()
+	w.store.Hold()
+	defer w.store.Release()
+	if n <= size || w.workers.Size() == 1 {
+		for start := 0; start < n; start += min(size, n-start) {
+			body(start, start+min(size, n-start))
+		}
+		return
+	}
+	job := rangeJobs.Get().(*rangeJob)
+	job.n, job.size, job.body = n, size, body
+	w.workers.Run(&job.Job, job, 0, (n-1)/size+1, w.schedule.Labels())
+	job.body = nil
+	rangeJobs.Put(job)
+}
+
+type rangeJob struct {
+	pool.Job
+	n, size int
+	body    func(start, end int)
+}
+
+func (j *rangeJob) Run(_, task int) {
+	start := task * j.size
+	j.body(start, start+min(j.size, j.n-start))
+}
+
+var rangeJobs = sync.Pool{New: func() any { return new(rangeJob) }}
+
+// Workers returns how many goroutines share a parallel job.
+func (w *World) Workers() int {
+	w.store.CheckOpen()
+	return w.workers.Size()
 }
 
 // eachTask calls task with 0 to n-1, on the workers if they are to share it.

@@ -33,6 +33,9 @@ func (w *World) newQuery(spec query.Spec) *Query {
 	return q
 }
 
+// World returns the world that the query was made for.
+func (q *Query) World() *World { return q.world }
+
 // NamedQuery is [World.Query] for a query with a [Changed] term that must find what it has
 // seen in another world: after a load, a fork or a restore. It finds it by the name,
 // whenever it is built. Queries without one are matched by the order they were built in.

@@ -79,6 +79,19 @@ func Writes(data ...Data) SystemOption {
 	return func(s *systemConfig) { s.Declared, s.Writes = true, declare(s.world, s.Writes, data) }
 }
 
+// External stands, in [Reads] and [Writes], for something outside the world that systems share,
+// such as an index or a file. A type that embeds one can be declared itself. Nothing checks that a
+// system declares it.
+type External struct{ view *store.View }
+
+// NewExternal returns an External that is like no other.
+func (w *World) NewExternal() External {
+	w.store.CheckOpen()
+	return External{w.store.Unregistered(typeOf[External]())}
+}
+
+func (x External) storage() *store.View { return x.view }
+
 func declare(w *store.World, list []*store.Component, data []Data) []*store.Component {
 	for _, d := range data {
 		list = append(list, componentOf(w, d))

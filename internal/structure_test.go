@@ -31,7 +31,8 @@ var layers = [][]string{
 	{"arena", "simd", "internal/schema"},
 	{"internal/owned", "internal/stream"},
 	{"internal/store"},
-	{"internal/event", "internal/relation", "internal/resource"}, // the kinds of state
+	{"internal/space"},
+	{"internal/event", "internal/field", "internal/lattice", "internal/relation", "internal/resource"}, // the kinds of state
 	{"internal/jsonvalue"},
 	{"internal/prefab"},
 	{"internal/query", "internal/command", "internal/digest"},
@@ -53,13 +54,15 @@ var layers = [][]string{
 var unsafeFiles = map[string]string{
 	"arena":              "arena heap index",
 	"asm":                "kernels_asm",
-	"ecs":                "chunk component define depth events gather index query raw relation relation_columns relation_loops row_cursor rows scratch shared sort text value",
+	"ecs":                "chunk component define depth events field field_positions gather index query raw relation relation_columns relation_loops row_cursor rows scratch shared sort text value",
 	"ecs/spatial":        "memory",
 	"internal/command":   "buffer expired play",
 	"internal/digest":    "digest managed",
 	"internal/entity":    "runs",
 	"internal/event":     "queue reader values",
+	"internal/field":     "field",
 	"internal/jsonvalue": "jsonvalue read write",
+	"internal/lattice":   "lattice",
 	"internal/osmem":     "installed_windows map_unix map_windows region",
 	"internal/owned":     "heap holders",
 	"internal/prefab":    "capture edit prefab read write",

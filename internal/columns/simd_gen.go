@@ -1311,6 +1311,342 @@ func (a1 *simdSinCos64Args) run(from, to int) (int, int) {
 	return done, min(to, done+8)
 }
 
+// Diffuse2D32 does what diffuse2D32 does, on several rows at a time where the CPU can.
+func Diffuse2D32(next []float32, here []float32, south []float32, north []float32, lanes int, rate float32, keep float32) {
+	lanes1 := lanes
+	rate1 := rate
+	keep1 := keep
+	count := len(next)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 16 && kernel.Lanes() != 0 {
+			var args simdDiffuse2D32Args
+			args.south_0 = kernel.Slice(south)
+			args.north_1 = kernel.Slice(north)
+			args.here_2 = kernel.Slice(here)
+			args.next_3 = kernel.Slice(next)
+			args.lanes1_4 = lanes1
+			args.rate1_5 = rate1
+			args.keep1_6 = keep1
+			i, stop = args.run(i, stop)
+		}
+		for i < stop {
+			at := &south[i]
+			at1 := &north[i]
+			south1 := *at
+			north1 := *at1
+			own := float32(0)
+			at2 := &here[i+lanes1]
+			own = *at2
+			at3 := &here[i]
+			at4 := &here[i+(2*lanes1)]
+			t := own
+			t1 := ((*at3 - own) + (*at4 - own)) + ((south1 - own) + (north1 - own))
+			at5 := &next[i]
+			x := float32((t + float32(t1*rate1)) * keep1)
+			out := float32(0)
+			if (x < 7.888609e-31) && (-7.888609e-31 < x) {
+				out = 0
+			} else {
+				out = x
+			}
+			*at5 = out
+			i++
+		}
+	}
+}
+
+// simdDiffuse2D32Args is laid out as the assembly reads it.
+type simdDiffuse2D32Args struct {
+	south_0  kernel.Span
+	north_1  kernel.Span
+	here_2   kernel.Span
+	next_3   kernel.Span
+	lanes1_4 int
+	rate1_5  float32
+	keep1_6  float32
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdDiffuse2D32Args) run(from, to int) (int, int) {
+	if a.next_3.Straddles(a.south_0) ||
+		a.next_3.Straddles(a.north_1) ||
+		a.next_3.Overlaps(a.here_2) ||
+		uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end2 := min(to, from+16384, a.south_0.Len(), a.north_1.Len(), a.here_2.Len(), a.next_3.Len())
+	done := simdDiffuse2D32(a, from, end2, kernel.Lanes())
+	a.south_0.Read(from, done)
+	a.north_1.Read(from, done)
+	a.here_2.Read(0, a.here_2.Len())
+	a.next_3.Wrote(from, done)
+	if done == end2 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
+// Diffuse3D32 does what diffuse3D32 does, on several rows at a time where the CPU can.
+func Diffuse3D32(next []float32, here []float32, south []float32, north []float32, below []float32, above []float32, lanes int, rate float32, keep float32) {
+	lanes1 := lanes
+	rate1 := rate
+	keep1 := keep
+	count := len(next)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 16 && kernel.Lanes() != 0 {
+			var args simdDiffuse3D32Args
+			args.south_0 = kernel.Slice(south)
+			args.north_1 = kernel.Slice(north)
+			args.here_2 = kernel.Slice(here)
+			args.next_3 = kernel.Slice(next)
+			args.below_4 = kernel.Slice(below)
+			args.above_5 = kernel.Slice(above)
+			args.lanes1_6 = lanes1
+			args.rate1_7 = rate1
+			args.keep1_8 = keep1
+			i, stop = args.run(i, stop)
+		}
+		for i < stop {
+			at := &south[i]
+			at1 := &north[i]
+			south1 := *at
+			north1 := *at1
+			own := float32(0)
+			at2 := &here[i+lanes1]
+			own = *at2
+			at3 := &here[i]
+			at4 := &here[i+(2*lanes1)]
+			t := own
+			t1 := ((*at3 - own) + (*at4 - own)) + ((south1 - own) + (north1 - own))
+			at5 := &next[i]
+			at6 := &below[i]
+			at7 := &above[i]
+			x := float32((t + float32((t1+((*at6-t)+(*at7-t)))*rate1)) * keep1)
+			out := float32(0)
+			if (x < 7.888609e-31) && (-7.888609e-31 < x) {
+				out = 0
+			} else {
+				out = x
+			}
+			*at5 = out
+			i++
+		}
+	}
+}
+
+// simdDiffuse3D32Args is laid out as the assembly reads it.
+type simdDiffuse3D32Args struct {
+	south_0  kernel.Span
+	north_1  kernel.Span
+	here_2   kernel.Span
+	next_3   kernel.Span
+	below_4  kernel.Span
+	above_5  kernel.Span
+	lanes1_6 int
+	rate1_7  float32
+	keep1_8  float32
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdDiffuse3D32Args) run(from, to int) (int, int) {
+	if a.next_3.Straddles(a.south_0) ||
+		a.next_3.Straddles(a.north_1) ||
+		a.next_3.Overlaps(a.here_2) ||
+		a.next_3.Straddles(a.below_4) ||
+		a.next_3.Straddles(a.above_5) ||
+		uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end2 := min(to, from+16384, a.south_0.Len(), a.north_1.Len(), a.here_2.Len(), a.next_3.Len(), a.below_4.Len(), a.above_5.Len())
+	done := simdDiffuse3D32(a, from, end2, kernel.Lanes())
+	a.south_0.Read(from, done)
+	a.north_1.Read(from, done)
+	a.here_2.Read(0, a.here_2.Len())
+	a.next_3.Wrote(from, done)
+	a.below_4.Read(from, done)
+	a.above_5.Read(from, done)
+	if done == end2 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
+// Diffuse2D64 does what diffuse2D64 does, on several rows at a time where the CPU can.
+func Diffuse2D64(next []float64, here []float64, south []float64, north []float64, lanes int, rate float64, keep float64) {
+	lanes1 := lanes
+	rate1 := rate
+	keep1 := keep
+	count := len(next)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 16 && kernel.Lanes() != 0 {
+			var args simdDiffuse2D64Args
+			args.south_0 = kernel.Slice(south)
+			args.north_1 = kernel.Slice(north)
+			args.here_2 = kernel.Slice(here)
+			args.next_3 = kernel.Slice(next)
+			args.lanes1_4 = lanes1
+			args.rate1_5 = rate1
+			args.keep1_6 = keep1
+			i, stop = args.run(i, stop)
+		}
+		for i < stop {
+			at := &south[i]
+			at1 := &north[i]
+			south1 := *at
+			north1 := *at1
+			own := float64(0)
+			at2 := &here[i+lanes1]
+			own = *at2
+			at3 := &here[i]
+			at4 := &here[i+(2*lanes1)]
+			t := own
+			t1 := ((*at3 - own) + (*at4 - own)) + ((south1 - own) + (north1 - own))
+			at5 := &next[i]
+			x := float64((t + float64(t1*rate1)) * keep1)
+			out := float64(0)
+			if (x < 1.0261342003245941e-289) && (-1.0261342003245941e-289 < x) {
+				out = 0
+			} else {
+				out = x
+			}
+			*at5 = out
+			i++
+		}
+	}
+}
+
+// simdDiffuse2D64Args is laid out as the assembly reads it.
+type simdDiffuse2D64Args struct {
+	south_0  kernel.Span
+	north_1  kernel.Span
+	here_2   kernel.Span
+	next_3   kernel.Span
+	lanes1_4 int
+	rate1_5  float64
+	keep1_6  float64
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdDiffuse2D64Args) run(from, to int) (int, int) {
+	if a.next_3.Straddles(a.south_0) ||
+		a.next_3.Straddles(a.north_1) ||
+		a.next_3.Overlaps(a.here_2) ||
+		uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end2 := min(to, from+16384, a.south_0.Len(), a.north_1.Len(), a.here_2.Len(), a.next_3.Len())
+	done := simdDiffuse2D64(a, from, end2, kernel.Lanes())
+	a.south_0.Read(from, done)
+	a.north_1.Read(from, done)
+	a.here_2.Read(0, a.here_2.Len())
+	a.next_3.Wrote(from, done)
+	if done == end2 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
+// Diffuse3D64 does what diffuse3D64 does, on several rows at a time where the CPU can.
+func Diffuse3D64(next []float64, here []float64, south []float64, north []float64, below []float64, above []float64, lanes int, rate float64, keep float64) {
+	lanes1 := lanes
+	rate1 := rate
+	keep1 := keep
+	count := len(next)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 16 && kernel.Lanes() != 0 {
+			var args simdDiffuse3D64Args
+			args.south_0 = kernel.Slice(south)
+			args.north_1 = kernel.Slice(north)
+			args.here_2 = kernel.Slice(here)
+			args.next_3 = kernel.Slice(next)
+			args.below_4 = kernel.Slice(below)
+			args.above_5 = kernel.Slice(above)
+			args.lanes1_6 = lanes1
+			args.rate1_7 = rate1
+			args.keep1_8 = keep1
+			i, stop = args.run(i, stop)
+		}
+		for i < stop {
+			at := &south[i]
+			at1 := &north[i]
+			south1 := *at
+			north1 := *at1
+			own := float64(0)
+			at2 := &here[i+lanes1]
+			own = *at2
+			at3 := &here[i]
+			at4 := &here[i+(2*lanes1)]
+			t := own
+			t1 := ((*at3 - own) + (*at4 - own)) + ((south1 - own) + (north1 - own))
+			at5 := &next[i]
+			at6 := &below[i]
+			at7 := &above[i]
+			x := float64((t + float64((t1+((*at6-t)+(*at7-t)))*rate1)) * keep1)
+			out := float64(0)
+			if (x < 1.0261342003245941e-289) && (-1.0261342003245941e-289 < x) {
+				out = 0
+			} else {
+				out = x
+			}
+			*at5 = out
+			i++
+		}
+	}
+}
+
+// simdDiffuse3D64Args is laid out as the assembly reads it.
+type simdDiffuse3D64Args struct {
+	south_0  kernel.Span
+	north_1  kernel.Span
+	here_2   kernel.Span
+	next_3   kernel.Span
+	below_4  kernel.Span
+	above_5  kernel.Span
+	lanes1_6 int
+	rate1_7  float64
+	keep1_8  float64
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdDiffuse3D64Args) run(from, to int) (int, int) {
+	if a.next_3.Straddles(a.south_0) ||
+		a.next_3.Straddles(a.north_1) ||
+		a.next_3.Overlaps(a.here_2) ||
+		a.next_3.Straddles(a.below_4) ||
+		a.next_3.Straddles(a.above_5) ||
+		uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end2 := min(to, from+16384, a.south_0.Len(), a.north_1.Len(), a.here_2.Len(), a.next_3.Len(), a.below_4.Len(), a.above_5.Len())
+	done := simdDiffuse3D64(a, from, end2, kernel.Lanes())
+	a.south_0.Read(from, done)
+	a.north_1.Read(from, done)
+	a.here_2.Read(0, a.here_2.Len())
+	a.next_3.Wrote(from, done)
+	a.below_4.Read(from, done)
+	a.above_5.Read(from, done)
+	if done == end2 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
 // Random1x32 does what random1x32 does, on several rows at a time where the CPU can.
 func Random1x32(dst [][1]float32, key uint64, entities []uint64, lo *[4]float32, size *[4]float32) {
 	key1 := key
@@ -2175,6 +2511,66 @@ func _(sin []float64, cos []float64, angle []float64) {
 	_ = (*float64)(&angle[0])
 	_ = (*float64)(&sin[0])
 	_ = (*float64)(&cos[0])
+}
+
+// If this does not compile, the signature of diffuse2D32 has changed: run go generate.
+var _ func([]float32, []float32, []float32, []float32, int, float32, float32) = diffuse2D32
+
+// If this does not compile, a type that diffuse2D32 uses has changed: run go generate.
+func _(next []float32, here []float32, south []float32, north []float32, lanes int, rate float32, keep float32) {
+	_ = (*int)(&lanes)
+	_ = (*float32)(&rate)
+	_ = (*float32)(&keep)
+	_ = (*float32)(&south[0])
+	_ = (*float32)(&north[0])
+	_ = (*float32)(&here[0])
+	_ = (*float32)(&next[0])
+}
+
+// If this does not compile, the signature of diffuse3D32 has changed: run go generate.
+var _ func([]float32, []float32, []float32, []float32, []float32, []float32, int, float32, float32) = diffuse3D32
+
+// If this does not compile, a type that diffuse3D32 uses has changed: run go generate.
+func _(next []float32, here []float32, south []float32, north []float32, below []float32, above []float32, lanes int, rate float32, keep float32) {
+	_ = (*int)(&lanes)
+	_ = (*float32)(&rate)
+	_ = (*float32)(&keep)
+	_ = (*float32)(&south[0])
+	_ = (*float32)(&north[0])
+	_ = (*float32)(&here[0])
+	_ = (*float32)(&below[0])
+	_ = (*float32)(&above[0])
+	_ = (*float32)(&next[0])
+}
+
+// If this does not compile, the signature of diffuse2D64 has changed: run go generate.
+var _ func([]float64, []float64, []float64, []float64, int, float64, float64) = diffuse2D64
+
+// If this does not compile, a type that diffuse2D64 uses has changed: run go generate.
+func _(next []float64, here []float64, south []float64, north []float64, lanes int, rate float64, keep float64) {
+	_ = (*int)(&lanes)
+	_ = (*float64)(&rate)
+	_ = (*float64)(&keep)
+	_ = (*float64)(&south[0])
+	_ = (*float64)(&north[0])
+	_ = (*float64)(&here[0])
+	_ = (*float64)(&next[0])
+}
+
+// If this does not compile, the signature of diffuse3D64 has changed: run go generate.
+var _ func([]float64, []float64, []float64, []float64, []float64, []float64, int, float64, float64) = diffuse3D64
+
+// If this does not compile, a type that diffuse3D64 uses has changed: run go generate.
+func _(next []float64, here []float64, south []float64, north []float64, below []float64, above []float64, lanes int, rate float64, keep float64) {
+	_ = (*int)(&lanes)
+	_ = (*float64)(&rate)
+	_ = (*float64)(&keep)
+	_ = (*float64)(&south[0])
+	_ = (*float64)(&north[0])
+	_ = (*float64)(&here[0])
+	_ = (*float64)(&below[0])
+	_ = (*float64)(&above[0])
+	_ = (*float64)(&next[0])
 }
 
 // If this does not compile, the signature of random1x32 has changed: run go generate.

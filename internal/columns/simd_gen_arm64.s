@@ -2888,6 +2888,926 @@ done3:
 	MOVD R1, ret+32(FP)
 	RET
 
+TEXT ·simdDiffuse2D32(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $16, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	MOVD $4, R4
+	MOVD 24(R0), R5
+	MADD R4, R5, R1, R5
+	MOVD 0(R0), R6
+	MADD R4, R6, R1, R6
+	MOVD 48(R0), R7
+	MADD R4, R7, R1, R8
+	MOVD 72(R0), R9
+	MADD R4, R9, R1, R9
+	MOVD $1, R10
+	MOVD 56(R0), R11
+	ADD R10, R11, R11
+	SUB R3, R11, R3
+	MOVD $0, R11
+	CMP R3, R11
+	CSETM LT, R12
+	CMP $0, R12
+	CSEL NE, R3, R11, R3
+	MOVD 96(R0), R12
+	LSL R10, R12, R10
+	FMOVS 104(R0), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS 108(R0), F1
+	VDUP V1.S[0], V1.S4
+	MOVD $226492416, R13
+	VDUP R13, V2.S4
+	MOVD $2373976064, R13
+	VDUP R13, V3.S4
+	VDUP R11, V4.S4
+	MOVD $64, R11
+step2:
+	ADD R12, R1, R13
+	CMP R3, R13
+	BHS done1
+	MADD R4, R7, R13, R13
+	ADD R10, R1, R14
+	FMOVQ 0(R13), F5
+	FMOVQ 16(R13), F6
+	FMOVQ 32(R13), F7
+	FMOVQ 48(R13), F8
+	CMP R3, R14
+	BHS done1
+	MADD R4, R7, R14, R13
+	FMOVQ 0(R8), F9
+	WORD $0x4ea5d529 // fsub V9, V9, V5
+	FMOVQ 16(R8), F10
+	WORD $0x4ea6d54a // fsub V10, V10, V6
+	FMOVQ 32(R8), F11
+	WORD $0x4ea7d56b // fsub V11, V11, V7
+	FMOVQ 48(R8), F12
+	WORD $0x4ea8d58c // fsub V12, V12, V8
+	FMOVQ 0(R13), F13
+	WORD $0x4ea5d5ad // fsub V13, V13, V5
+	FMOVQ 16(R13), F14
+	WORD $0x4ea6d5ce // fsub V14, V14, V6
+	FMOVQ 32(R13), F15
+	WORD $0x4ea7d5ef // fsub V15, V15, V7
+	FMOVQ 48(R13), F16
+	WORD $0x4ea8d610 // fsub V16, V16, V8
+	WORD $0x4e2dd529 // fadd V9, V9, V13
+	WORD $0x4e2ed54a // fadd V10, V10, V14
+	WORD $0x4e2fd56b // fadd V11, V11, V15
+	WORD $0x4e30d58c // fadd V12, V12, V16
+	FMOVQ 0(R6), F13
+	WORD $0x4ea5d5ad // fsub V13, V13, V5
+	FMOVQ 16(R6), F14
+	WORD $0x4ea6d5ce // fsub V14, V14, V6
+	FMOVQ 32(R6), F15
+	WORD $0x4ea7d5ef // fsub V15, V15, V7
+	FMOVQ 48(R6), F16
+	WORD $0x4ea8d610 // fsub V16, V16, V8
+	FMOVQ 0(R5), F17
+	WORD $0x4ea5d631 // fsub V17, V17, V5
+	FMOVQ 16(R5), F18
+	WORD $0x4ea6d652 // fsub V18, V18, V6
+	FMOVQ 32(R5), F19
+	WORD $0x4ea7d673 // fsub V19, V19, V7
+	FMOVQ 48(R5), F20
+	WORD $0x4ea8d694 // fsub V20, V20, V8
+	WORD $0x4e31d5ad // fadd V13, V13, V17
+	WORD $0x4e32d5ce // fadd V14, V14, V18
+	WORD $0x4e33d5ef // fadd V15, V15, V19
+	WORD $0x4e34d610 // fadd V16, V16, V20
+	WORD $0x4e2dd529 // fadd V9, V9, V13
+	WORD $0x4e2ed54a // fadd V10, V10, V14
+	WORD $0x4e2fd56b // fadd V11, V11, V15
+	WORD $0x4e30d58c // fadd V12, V12, V16
+	WORD $0x6e20dd29 // fmul V9, V9, V0
+	WORD $0x6e20dd4a // fmul V10, V10, V0
+	WORD $0x6e20dd6b // fmul V11, V11, V0
+	WORD $0x6e20dd8c // fmul V12, V12, V0
+	WORD $0x4e29d4a5 // fadd V5, V5, V9
+	WORD $0x4e2ad4c6 // fadd V6, V6, V10
+	WORD $0x4e2bd4e7 // fadd V7, V7, V11
+	WORD $0x4e2cd508 // fadd V8, V8, V12
+	WORD $0x6e21dca5 // fmul V5, V5, V1
+	WORD $0x6e21dcc6 // fmul V6, V6, V1
+	WORD $0x6e21dce7 // fmul V7, V7, V1
+	WORD $0x6e21dd08 // fmul V8, V8, V1
+	WORD $0x6ea5e449 // fcmgt V9, V2, V5
+	WORD $0x6ea6e44a // fcmgt V10, V2, V6
+	WORD $0x6ea7e44b // fcmgt V11, V2, V7
+	WORD $0x6ea8e44c // fcmgt V12, V2, V8
+	WORD $0x6ea3e4ad // fcmgt V13, V5, V3
+	WORD $0x6ea3e4ce // fcmgt V14, V6, V3
+	WORD $0x6ea3e4ef // fcmgt V15, V7, V3
+	WORD $0x6ea3e510 // fcmgt V16, V8, V3
+	WORD $0x4e2d1d29 // and V9, V9, V13
+	WORD $0x4e2e1d4a // and V10, V10, V14
+	WORD $0x4e2f1d6b // and V11, V11, V15
+	WORD $0x4e301d8c // and V12, V12, V16
+	WORD $0x6ea91c85 // bit V5, V4, V9
+	WORD $0x6eaa1c86 // bit V6, V4, V10
+	WORD $0x6eab1c87 // bit V7, V4, V11
+	WORD $0x6eac1c88 // bit V8, V4, V12
+	FMOVQ F5, 0(R9)
+	FMOVQ F6, 16(R9)
+	FMOVQ F7, 32(R9)
+	FMOVQ F8, 48(R9)
+	ADD R11, R5, R5
+	ADD R11, R6, R6
+	ADD R11, R8, R8
+	ADD R11, R9, R9
+	ADD $16, R1
+	CMP R2, R1
+	BLE step2
+done1:
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done3
+	MOVD 24(R0), R4
+	MADD R3, R4, R1, R4
+	MOVD 0(R0), R5
+	MADD R3, R5, R1, R5
+	MOVD 48(R0), R6
+	MADD R3, R6, R1, R7
+	MOVD 72(R0), R8
+	MADD R3, R8, R1, R8
+	MOVD $1, R9
+	MOVD 56(R0), R10
+	ADD R9, R10, R10
+	SUB R3, R10, R10
+	MOVD $0, R11
+	CMP R10, R11
+	CSETM LT, R12
+	CMP $0, R12
+	CSEL NE, R10, R11, R10
+	MOVD 96(R0), R12
+	LSL R9, R12, R9
+	FMOVS 104(R0), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS 108(R0), F1
+	VDUP V1.S[0], V1.S4
+	MOVD $226492416, R13
+	VDUP R13, V2.S4
+	MOVD $2373976064, R13
+	VDUP R13, V3.S4
+	VDUP R11, V4.S4
+	MOVD $16, R11
+step4:
+	ADD R12, R1, R13
+	CMP R10, R13
+	BHS done3
+	MADD R3, R6, R13, R13
+	ADD R9, R1, R14
+	FMOVQ 0(R13), F5
+	CMP R10, R14
+	BHS done3
+	MADD R3, R6, R14, R13
+	FMOVQ 0(R7), F6
+	WORD $0x4ea5d4c6 // fsub V6, V6, V5
+	FMOVQ 0(R13), F7
+	WORD $0x4ea5d4e7 // fsub V7, V7, V5
+	WORD $0x4e27d4c6 // fadd V6, V6, V7
+	FMOVQ 0(R5), F7
+	WORD $0x4ea5d4e7 // fsub V7, V7, V5
+	FMOVQ 0(R4), F8
+	WORD $0x4ea5d508 // fsub V8, V8, V5
+	WORD $0x4e28d4e7 // fadd V7, V7, V8
+	WORD $0x4e27d4c6 // fadd V6, V6, V7
+	WORD $0x6e20dcc6 // fmul V6, V6, V0
+	WORD $0x4e26d4a5 // fadd V5, V5, V6
+	WORD $0x6e21dca5 // fmul V5, V5, V1
+	WORD $0x6ea5e446 // fcmgt V6, V2, V5
+	WORD $0x6ea3e4a7 // fcmgt V7, V5, V3
+	WORD $0x4e271cc6 // and V6, V6, V7
+	WORD $0x6ea61c85 // bit V5, V4, V6
+	FMOVQ F5, 0(R8)
+	ADD R11, R4, R4
+	ADD R11, R5, R5
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	ADD $4, R1
+	CMP R2, R1
+	BLE step4
+done3:
+	MOVD R1, ret+32(FP)
+	RET
+
+TEXT ·simdDiffuse3D32(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $16, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	MOVD $4, R4
+	MOVD 120(R0), R5
+	MADD R4, R5, R1, R5
+	MOVD 96(R0), R6
+	MADD R4, R6, R1, R6
+	MOVD 24(R0), R7
+	MADD R4, R7, R1, R7
+	MOVD 0(R0), R8
+	MADD R4, R8, R1, R8
+	MOVD 48(R0), R9
+	MADD R4, R9, R1, R10
+	MOVD 72(R0), R11
+	MADD R4, R11, R1, R11
+	MOVD $1, R12
+	MOVD 56(R0), R13
+	ADD R12, R13, R13
+	SUB R3, R13, R3
+	MOVD $0, R13
+	CMP R3, R13
+	CSETM LT, R14
+	CMP $0, R14
+	CSEL NE, R3, R13, R3
+	MOVD 144(R0), R14
+	LSL R12, R14, R12
+	FMOVS 152(R0), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS 156(R0), F1
+	VDUP V1.S[0], V1.S4
+	MOVD $226492416, R15
+	VDUP R15, V2.S4
+	MOVD $2373976064, R15
+	VDUP R15, V3.S4
+	VDUP R13, V4.S4
+	MOVD $64, R13
+step2:
+	ADD R14, R1, R15
+	CMP R3, R15
+	BHS done1
+	MADD R4, R9, R15, R15
+	ADD R12, R1, R19
+	FMOVQ 0(R15), F5
+	FMOVQ 16(R15), F6
+	FMOVQ 32(R15), F7
+	FMOVQ 48(R15), F8
+	CMP R3, R19
+	BHS done1
+	MADD R4, R9, R19, R15
+	FMOVQ 0(R10), F9
+	WORD $0x4ea5d529 // fsub V9, V9, V5
+	FMOVQ 16(R10), F10
+	WORD $0x4ea6d54a // fsub V10, V10, V6
+	FMOVQ 32(R10), F11
+	WORD $0x4ea7d56b // fsub V11, V11, V7
+	FMOVQ 48(R10), F12
+	WORD $0x4ea8d58c // fsub V12, V12, V8
+	FMOVQ 0(R15), F13
+	WORD $0x4ea5d5ad // fsub V13, V13, V5
+	FMOVQ 16(R15), F14
+	WORD $0x4ea6d5ce // fsub V14, V14, V6
+	FMOVQ 32(R15), F15
+	WORD $0x4ea7d5ef // fsub V15, V15, V7
+	FMOVQ 48(R15), F16
+	WORD $0x4ea8d610 // fsub V16, V16, V8
+	WORD $0x4e2dd529 // fadd V9, V9, V13
+	WORD $0x4e2ed54a // fadd V10, V10, V14
+	WORD $0x4e2fd56b // fadd V11, V11, V15
+	WORD $0x4e30d58c // fadd V12, V12, V16
+	FMOVQ 0(R8), F13
+	WORD $0x4ea5d5ad // fsub V13, V13, V5
+	FMOVQ 16(R8), F14
+	WORD $0x4ea6d5ce // fsub V14, V14, V6
+	FMOVQ 32(R8), F15
+	WORD $0x4ea7d5ef // fsub V15, V15, V7
+	FMOVQ 48(R8), F16
+	WORD $0x4ea8d610 // fsub V16, V16, V8
+	FMOVQ 0(R7), F17
+	WORD $0x4ea5d631 // fsub V17, V17, V5
+	FMOVQ 16(R7), F18
+	WORD $0x4ea6d652 // fsub V18, V18, V6
+	FMOVQ 32(R7), F19
+	WORD $0x4ea7d673 // fsub V19, V19, V7
+	FMOVQ 48(R7), F20
+	WORD $0x4ea8d694 // fsub V20, V20, V8
+	WORD $0x4e31d5ad // fadd V13, V13, V17
+	WORD $0x4e32d5ce // fadd V14, V14, V18
+	WORD $0x4e33d5ef // fadd V15, V15, V19
+	WORD $0x4e34d610 // fadd V16, V16, V20
+	WORD $0x4e2dd529 // fadd V9, V9, V13
+	WORD $0x4e2ed54a // fadd V10, V10, V14
+	WORD $0x4e2fd56b // fadd V11, V11, V15
+	WORD $0x4e30d58c // fadd V12, V12, V16
+	FMOVQ 0(R6), F13
+	WORD $0x4ea5d5ad // fsub V13, V13, V5
+	FMOVQ 16(R6), F14
+	WORD $0x4ea6d5ce // fsub V14, V14, V6
+	FMOVQ 32(R6), F15
+	WORD $0x4ea7d5ef // fsub V15, V15, V7
+	FMOVQ 48(R6), F16
+	WORD $0x4ea8d610 // fsub V16, V16, V8
+	FMOVQ 0(R5), F17
+	WORD $0x4ea5d631 // fsub V17, V17, V5
+	FMOVQ 16(R5), F18
+	WORD $0x4ea6d652 // fsub V18, V18, V6
+	FMOVQ 32(R5), F19
+	WORD $0x4ea7d673 // fsub V19, V19, V7
+	FMOVQ 48(R5), F20
+	WORD $0x4ea8d694 // fsub V20, V20, V8
+	WORD $0x4e31d5ad // fadd V13, V13, V17
+	WORD $0x4e32d5ce // fadd V14, V14, V18
+	WORD $0x4e33d5ef // fadd V15, V15, V19
+	WORD $0x4e34d610 // fadd V16, V16, V20
+	WORD $0x4e2dd529 // fadd V9, V9, V13
+	WORD $0x4e2ed54a // fadd V10, V10, V14
+	WORD $0x4e2fd56b // fadd V11, V11, V15
+	WORD $0x4e30d58c // fadd V12, V12, V16
+	WORD $0x6e20dd29 // fmul V9, V9, V0
+	WORD $0x6e20dd4a // fmul V10, V10, V0
+	WORD $0x6e20dd6b // fmul V11, V11, V0
+	WORD $0x6e20dd8c // fmul V12, V12, V0
+	WORD $0x4e29d4a5 // fadd V5, V5, V9
+	WORD $0x4e2ad4c6 // fadd V6, V6, V10
+	WORD $0x4e2bd4e7 // fadd V7, V7, V11
+	WORD $0x4e2cd508 // fadd V8, V8, V12
+	WORD $0x6e21dca5 // fmul V5, V5, V1
+	WORD $0x6e21dcc6 // fmul V6, V6, V1
+	WORD $0x6e21dce7 // fmul V7, V7, V1
+	WORD $0x6e21dd08 // fmul V8, V8, V1
+	WORD $0x6ea5e449 // fcmgt V9, V2, V5
+	WORD $0x6ea6e44a // fcmgt V10, V2, V6
+	WORD $0x6ea7e44b // fcmgt V11, V2, V7
+	WORD $0x6ea8e44c // fcmgt V12, V2, V8
+	WORD $0x6ea3e4ad // fcmgt V13, V5, V3
+	WORD $0x6ea3e4ce // fcmgt V14, V6, V3
+	WORD $0x6ea3e4ef // fcmgt V15, V7, V3
+	WORD $0x6ea3e510 // fcmgt V16, V8, V3
+	WORD $0x4e2d1d29 // and V9, V9, V13
+	WORD $0x4e2e1d4a // and V10, V10, V14
+	WORD $0x4e2f1d6b // and V11, V11, V15
+	WORD $0x4e301d8c // and V12, V12, V16
+	WORD $0x6ea91c85 // bit V5, V4, V9
+	WORD $0x6eaa1c86 // bit V6, V4, V10
+	WORD $0x6eab1c87 // bit V7, V4, V11
+	WORD $0x6eac1c88 // bit V8, V4, V12
+	FMOVQ F5, 0(R11)
+	FMOVQ F6, 16(R11)
+	FMOVQ F7, 32(R11)
+	FMOVQ F8, 48(R11)
+	ADD R13, R5, R5
+	ADD R13, R6, R6
+	ADD R13, R7, R7
+	ADD R13, R8, R8
+	ADD R13, R10, R10
+	ADD R13, R11, R11
+	ADD $16, R1
+	CMP R2, R1
+	BLE step2
+done1:
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done3
+	MOVD 120(R0), R4
+	MADD R3, R4, R1, R4
+	MOVD 96(R0), R5
+	MADD R3, R5, R1, R5
+	MOVD 24(R0), R6
+	MADD R3, R6, R1, R6
+	MOVD 0(R0), R7
+	MADD R3, R7, R1, R7
+	MOVD 48(R0), R8
+	MADD R3, R8, R1, R9
+	MOVD 72(R0), R10
+	MADD R3, R10, R1, R10
+	MOVD $1, R11
+	MOVD 56(R0), R12
+	ADD R11, R12, R12
+	SUB R3, R12, R12
+	MOVD $0, R13
+	CMP R12, R13
+	CSETM LT, R14
+	CMP $0, R14
+	CSEL NE, R12, R13, R12
+	MOVD 144(R0), R14
+	LSL R11, R14, R11
+	FMOVS 152(R0), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS 156(R0), F1
+	VDUP V1.S[0], V1.S4
+	MOVD $226492416, R15
+	VDUP R15, V2.S4
+	MOVD $2373976064, R15
+	VDUP R15, V3.S4
+	VDUP R13, V4.S4
+	MOVD $16, R13
+step4:
+	ADD R14, R1, R15
+	CMP R12, R15
+	BHS done3
+	MADD R3, R8, R15, R15
+	ADD R11, R1, R19
+	FMOVQ 0(R15), F5
+	CMP R12, R19
+	BHS done3
+	MADD R3, R8, R19, R15
+	FMOVQ 0(R9), F6
+	WORD $0x4ea5d4c6 // fsub V6, V6, V5
+	FMOVQ 0(R15), F7
+	WORD $0x4ea5d4e7 // fsub V7, V7, V5
+	WORD $0x4e27d4c6 // fadd V6, V6, V7
+	FMOVQ 0(R7), F7
+	WORD $0x4ea5d4e7 // fsub V7, V7, V5
+	FMOVQ 0(R6), F8
+	WORD $0x4ea5d508 // fsub V8, V8, V5
+	WORD $0x4e28d4e7 // fadd V7, V7, V8
+	WORD $0x4e27d4c6 // fadd V6, V6, V7
+	FMOVQ 0(R5), F7
+	WORD $0x4ea5d4e7 // fsub V7, V7, V5
+	FMOVQ 0(R4), F8
+	WORD $0x4ea5d508 // fsub V8, V8, V5
+	WORD $0x4e28d4e7 // fadd V7, V7, V8
+	WORD $0x4e27d4c6 // fadd V6, V6, V7
+	WORD $0x6e20dcc6 // fmul V6, V6, V0
+	WORD $0x4e26d4a5 // fadd V5, V5, V6
+	WORD $0x6e21dca5 // fmul V5, V5, V1
+	WORD $0x6ea5e446 // fcmgt V6, V2, V5
+	WORD $0x6ea3e4a7 // fcmgt V7, V5, V3
+	WORD $0x4e271cc6 // and V6, V6, V7
+	WORD $0x6ea61c85 // bit V5, V4, V6
+	FMOVQ F5, 0(R10)
+	ADD R13, R4, R4
+	ADD R13, R5, R5
+	ADD R13, R6, R6
+	ADD R13, R7, R7
+	ADD R13, R9, R9
+	ADD R13, R10, R10
+	ADD $4, R1
+	CMP R2, R1
+	BLE step4
+done3:
+	MOVD R1, ret+32(FP)
+	RET
+
+TEXT ·simdDiffuse2D64(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $8, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	MOVD 24(R0), R4
+	MADD R3, R4, R1, R4
+	MOVD 0(R0), R5
+	MADD R3, R5, R1, R5
+	MOVD 48(R0), R6
+	MADD R3, R6, R1, R7
+	MOVD 72(R0), R8
+	MADD R3, R8, R1, R8
+	MOVD $1, R9
+	MOVD 56(R0), R10
+	ADD R9, R10, R10
+	SUB R3, R10, R10
+	MOVD $0, R11
+	CMP R10, R11
+	CSETM LT, R12
+	CMP $0, R12
+	CSEL NE, R10, R11, R10
+	MOVD 96(R0), R12
+	LSL R9, R12, R9
+	FMOVD 104(R0), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD 112(R0), F1
+	VDUP V1.D[0], V1.D2
+	MOVD $283726776524341248, R13
+	VDUP R13, V2.D2
+	MOVD $-8939645260330434560, R13
+	VDUP R13, V3.D2
+	VDUP R11, V4.D2
+	MOVD $64, R11
+step2:
+	ADD R12, R1, R13
+	CMP R10, R13
+	BHS done1
+	MADD R3, R6, R13, R13
+	ADD R9, R1, R14
+	FMOVQ 0(R13), F5
+	FMOVQ 16(R13), F6
+	FMOVQ 32(R13), F7
+	FMOVQ 48(R13), F8
+	CMP R10, R14
+	BHS done1
+	MADD R3, R6, R14, R13
+	FMOVQ 0(R7), F9
+	WORD $0x4ee5d529 // fsub V9, V9, V5
+	FMOVQ 16(R7), F10
+	WORD $0x4ee6d54a // fsub V10, V10, V6
+	FMOVQ 32(R7), F11
+	WORD $0x4ee7d56b // fsub V11, V11, V7
+	FMOVQ 48(R7), F12
+	WORD $0x4ee8d58c // fsub V12, V12, V8
+	FMOVQ 0(R13), F13
+	WORD $0x4ee5d5ad // fsub V13, V13, V5
+	FMOVQ 16(R13), F14
+	WORD $0x4ee6d5ce // fsub V14, V14, V6
+	FMOVQ 32(R13), F15
+	WORD $0x4ee7d5ef // fsub V15, V15, V7
+	FMOVQ 48(R13), F16
+	WORD $0x4ee8d610 // fsub V16, V16, V8
+	WORD $0x4e6dd529 // fadd V9, V9, V13
+	WORD $0x4e6ed54a // fadd V10, V10, V14
+	WORD $0x4e6fd56b // fadd V11, V11, V15
+	WORD $0x4e70d58c // fadd V12, V12, V16
+	FMOVQ 0(R5), F13
+	WORD $0x4ee5d5ad // fsub V13, V13, V5
+	FMOVQ 16(R5), F14
+	WORD $0x4ee6d5ce // fsub V14, V14, V6
+	FMOVQ 32(R5), F15
+	WORD $0x4ee7d5ef // fsub V15, V15, V7
+	FMOVQ 48(R5), F16
+	WORD $0x4ee8d610 // fsub V16, V16, V8
+	FMOVQ 0(R4), F17
+	WORD $0x4ee5d631 // fsub V17, V17, V5
+	FMOVQ 16(R4), F18
+	WORD $0x4ee6d652 // fsub V18, V18, V6
+	FMOVQ 32(R4), F19
+	WORD $0x4ee7d673 // fsub V19, V19, V7
+	FMOVQ 48(R4), F20
+	WORD $0x4ee8d694 // fsub V20, V20, V8
+	WORD $0x4e71d5ad // fadd V13, V13, V17
+	WORD $0x4e72d5ce // fadd V14, V14, V18
+	WORD $0x4e73d5ef // fadd V15, V15, V19
+	WORD $0x4e74d610 // fadd V16, V16, V20
+	WORD $0x4e6dd529 // fadd V9, V9, V13
+	WORD $0x4e6ed54a // fadd V10, V10, V14
+	WORD $0x4e6fd56b // fadd V11, V11, V15
+	WORD $0x4e70d58c // fadd V12, V12, V16
+	WORD $0x6e60dd29 // fmul V9, V9, V0
+	WORD $0x6e60dd4a // fmul V10, V10, V0
+	WORD $0x6e60dd6b // fmul V11, V11, V0
+	WORD $0x6e60dd8c // fmul V12, V12, V0
+	WORD $0x4e69d4a5 // fadd V5, V5, V9
+	WORD $0x4e6ad4c6 // fadd V6, V6, V10
+	WORD $0x4e6bd4e7 // fadd V7, V7, V11
+	WORD $0x4e6cd508 // fadd V8, V8, V12
+	WORD $0x6e61dca5 // fmul V5, V5, V1
+	WORD $0x6e61dcc6 // fmul V6, V6, V1
+	WORD $0x6e61dce7 // fmul V7, V7, V1
+	WORD $0x6e61dd08 // fmul V8, V8, V1
+	WORD $0x6ee5e449 // fcmgt V9, V2, V5
+	WORD $0x6ee6e44a // fcmgt V10, V2, V6
+	WORD $0x6ee7e44b // fcmgt V11, V2, V7
+	WORD $0x6ee8e44c // fcmgt V12, V2, V8
+	WORD $0x6ee3e4ad // fcmgt V13, V5, V3
+	WORD $0x6ee3e4ce // fcmgt V14, V6, V3
+	WORD $0x6ee3e4ef // fcmgt V15, V7, V3
+	WORD $0x6ee3e510 // fcmgt V16, V8, V3
+	WORD $0x4e2d1d29 // and V9, V9, V13
+	WORD $0x4e2e1d4a // and V10, V10, V14
+	WORD $0x4e2f1d6b // and V11, V11, V15
+	WORD $0x4e301d8c // and V12, V12, V16
+	WORD $0x6ea91c85 // bit V5, V4, V9
+	WORD $0x6eaa1c86 // bit V6, V4, V10
+	WORD $0x6eab1c87 // bit V7, V4, V11
+	WORD $0x6eac1c88 // bit V8, V4, V12
+	FMOVQ F5, 0(R8)
+	FMOVQ F6, 16(R8)
+	FMOVQ F7, 32(R8)
+	FMOVQ F8, 48(R8)
+	ADD R11, R4, R4
+	ADD R11, R5, R5
+	ADD R11, R7, R7
+	ADD R11, R8, R8
+	ADD $8, R1
+	CMP R2, R1
+	BLE step2
+done1:
+	MOVD to+16(FP), R2
+	MOVD $2, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done3
+	MOVD $8, R4
+	MOVD 24(R0), R5
+	MADD R4, R5, R1, R5
+	MOVD 0(R0), R6
+	MADD R4, R6, R1, R6
+	MOVD 48(R0), R7
+	MADD R4, R7, R1, R8
+	MOVD 72(R0), R9
+	MADD R4, R9, R1, R9
+	MOVD $1, R10
+	MOVD 56(R0), R11
+	ADD R10, R11, R11
+	SUB R3, R11, R3
+	MOVD $0, R11
+	CMP R3, R11
+	CSETM LT, R12
+	CMP $0, R12
+	CSEL NE, R3, R11, R3
+	MOVD 96(R0), R12
+	LSL R10, R12, R10
+	FMOVD 104(R0), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD 112(R0), F1
+	VDUP V1.D[0], V1.D2
+	MOVD $283726776524341248, R13
+	VDUP R13, V2.D2
+	MOVD $-8939645260330434560, R13
+	VDUP R13, V3.D2
+	VDUP R11, V4.D2
+	MOVD $16, R11
+step4:
+	ADD R12, R1, R13
+	CMP R3, R13
+	BHS done3
+	MADD R4, R7, R13, R13
+	ADD R10, R1, R14
+	FMOVQ 0(R13), F5
+	CMP R3, R14
+	BHS done3
+	MADD R4, R7, R14, R13
+	FMOVQ 0(R8), F6
+	WORD $0x4ee5d4c6 // fsub V6, V6, V5
+	FMOVQ 0(R13), F7
+	WORD $0x4ee5d4e7 // fsub V7, V7, V5
+	WORD $0x4e67d4c6 // fadd V6, V6, V7
+	FMOVQ 0(R6), F7
+	WORD $0x4ee5d4e7 // fsub V7, V7, V5
+	FMOVQ 0(R5), F8
+	WORD $0x4ee5d508 // fsub V8, V8, V5
+	WORD $0x4e68d4e7 // fadd V7, V7, V8
+	WORD $0x4e67d4c6 // fadd V6, V6, V7
+	WORD $0x6e60dcc6 // fmul V6, V6, V0
+	WORD $0x4e66d4a5 // fadd V5, V5, V6
+	WORD $0x6e61dca5 // fmul V5, V5, V1
+	WORD $0x6ee5e446 // fcmgt V6, V2, V5
+	WORD $0x6ee3e4a7 // fcmgt V7, V5, V3
+	WORD $0x4e271cc6 // and V6, V6, V7
+	WORD $0x6ea61c85 // bit V5, V4, V6
+	FMOVQ F5, 0(R9)
+	ADD R11, R5, R5
+	ADD R11, R6, R6
+	ADD R11, R8, R8
+	ADD R11, R9, R9
+	ADD $2, R1
+	CMP R2, R1
+	BLE step4
+done3:
+	MOVD R1, ret+32(FP)
+	RET
+
+TEXT ·simdDiffuse3D64(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $8, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	MOVD 120(R0), R4
+	MADD R3, R4, R1, R4
+	MOVD 96(R0), R5
+	MADD R3, R5, R1, R5
+	MOVD 24(R0), R6
+	MADD R3, R6, R1, R6
+	MOVD 0(R0), R7
+	MADD R3, R7, R1, R7
+	MOVD 48(R0), R8
+	MADD R3, R8, R1, R9
+	MOVD 72(R0), R10
+	MADD R3, R10, R1, R10
+	MOVD $1, R11
+	MOVD 56(R0), R12
+	ADD R11, R12, R12
+	SUB R3, R12, R12
+	MOVD $0, R13
+	CMP R12, R13
+	CSETM LT, R14
+	CMP $0, R14
+	CSEL NE, R12, R13, R12
+	MOVD 144(R0), R14
+	LSL R11, R14, R11
+	FMOVD 152(R0), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD 160(R0), F1
+	VDUP V1.D[0], V1.D2
+	MOVD $283726776524341248, R15
+	VDUP R15, V2.D2
+	MOVD $-8939645260330434560, R15
+	VDUP R15, V3.D2
+	VDUP R13, V4.D2
+	MOVD $64, R13
+step2:
+	ADD R14, R1, R15
+	CMP R12, R15
+	BHS done1
+	MADD R3, R8, R15, R15
+	ADD R11, R1, R19
+	FMOVQ 0(R15), F5
+	FMOVQ 16(R15), F6
+	FMOVQ 32(R15), F7
+	FMOVQ 48(R15), F8
+	CMP R12, R19
+	BHS done1
+	MADD R3, R8, R19, R15
+	FMOVQ 0(R9), F9
+	WORD $0x4ee5d529 // fsub V9, V9, V5
+	FMOVQ 16(R9), F10
+	WORD $0x4ee6d54a // fsub V10, V10, V6
+	FMOVQ 32(R9), F11
+	WORD $0x4ee7d56b // fsub V11, V11, V7
+	FMOVQ 48(R9), F12
+	WORD $0x4ee8d58c // fsub V12, V12, V8
+	FMOVQ 0(R15), F13
+	WORD $0x4ee5d5ad // fsub V13, V13, V5
+	FMOVQ 16(R15), F14
+	WORD $0x4ee6d5ce // fsub V14, V14, V6
+	FMOVQ 32(R15), F15
+	WORD $0x4ee7d5ef // fsub V15, V15, V7
+	FMOVQ 48(R15), F16
+	WORD $0x4ee8d610 // fsub V16, V16, V8
+	WORD $0x4e6dd529 // fadd V9, V9, V13
+	WORD $0x4e6ed54a // fadd V10, V10, V14
+	WORD $0x4e6fd56b // fadd V11, V11, V15
+	WORD $0x4e70d58c // fadd V12, V12, V16
+	FMOVQ 0(R7), F13
+	WORD $0x4ee5d5ad // fsub V13, V13, V5
+	FMOVQ 16(R7), F14
+	WORD $0x4ee6d5ce // fsub V14, V14, V6
+	FMOVQ 32(R7), F15
+	WORD $0x4ee7d5ef // fsub V15, V15, V7
+	FMOVQ 48(R7), F16
+	WORD $0x4ee8d610 // fsub V16, V16, V8
+	FMOVQ 0(R6), F17
+	WORD $0x4ee5d631 // fsub V17, V17, V5
+	FMOVQ 16(R6), F18
+	WORD $0x4ee6d652 // fsub V18, V18, V6
+	FMOVQ 32(R6), F19
+	WORD $0x4ee7d673 // fsub V19, V19, V7
+	FMOVQ 48(R6), F20
+	WORD $0x4ee8d694 // fsub V20, V20, V8
+	WORD $0x4e71d5ad // fadd V13, V13, V17
+	WORD $0x4e72d5ce // fadd V14, V14, V18
+	WORD $0x4e73d5ef // fadd V15, V15, V19
+	WORD $0x4e74d610 // fadd V16, V16, V20
+	WORD $0x4e6dd529 // fadd V9, V9, V13
+	WORD $0x4e6ed54a // fadd V10, V10, V14
+	WORD $0x4e6fd56b // fadd V11, V11, V15
+	WORD $0x4e70d58c // fadd V12, V12, V16
+	FMOVQ 0(R5), F13
+	WORD $0x4ee5d5ad // fsub V13, V13, V5
+	FMOVQ 16(R5), F14
+	WORD $0x4ee6d5ce // fsub V14, V14, V6
+	FMOVQ 32(R5), F15
+	WORD $0x4ee7d5ef // fsub V15, V15, V7
+	FMOVQ 48(R5), F16
+	WORD $0x4ee8d610 // fsub V16, V16, V8
+	FMOVQ 0(R4), F17
+	WORD $0x4ee5d631 // fsub V17, V17, V5
+	FMOVQ 16(R4), F18
+	WORD $0x4ee6d652 // fsub V18, V18, V6
+	FMOVQ 32(R4), F19
+	WORD $0x4ee7d673 // fsub V19, V19, V7
+	FMOVQ 48(R4), F20
+	WORD $0x4ee8d694 // fsub V20, V20, V8
+	WORD $0x4e71d5ad // fadd V13, V13, V17
+	WORD $0x4e72d5ce // fadd V14, V14, V18
+	WORD $0x4e73d5ef // fadd V15, V15, V19
+	WORD $0x4e74d610 // fadd V16, V16, V20
+	WORD $0x4e6dd529 // fadd V9, V9, V13
+	WORD $0x4e6ed54a // fadd V10, V10, V14
+	WORD $0x4e6fd56b // fadd V11, V11, V15
+	WORD $0x4e70d58c // fadd V12, V12, V16
+	WORD $0x6e60dd29 // fmul V9, V9, V0
+	WORD $0x6e60dd4a // fmul V10, V10, V0
+	WORD $0x6e60dd6b // fmul V11, V11, V0
+	WORD $0x6e60dd8c // fmul V12, V12, V0
+	WORD $0x4e69d4a5 // fadd V5, V5, V9
+	WORD $0x4e6ad4c6 // fadd V6, V6, V10
+	WORD $0x4e6bd4e7 // fadd V7, V7, V11
+	WORD $0x4e6cd508 // fadd V8, V8, V12
+	WORD $0x6e61dca5 // fmul V5, V5, V1
+	WORD $0x6e61dcc6 // fmul V6, V6, V1
+	WORD $0x6e61dce7 // fmul V7, V7, V1
+	WORD $0x6e61dd08 // fmul V8, V8, V1
+	WORD $0x6ee5e449 // fcmgt V9, V2, V5
+	WORD $0x6ee6e44a // fcmgt V10, V2, V6
+	WORD $0x6ee7e44b // fcmgt V11, V2, V7
+	WORD $0x6ee8e44c // fcmgt V12, V2, V8
+	WORD $0x6ee3e4ad // fcmgt V13, V5, V3
+	WORD $0x6ee3e4ce // fcmgt V14, V6, V3
+	WORD $0x6ee3e4ef // fcmgt V15, V7, V3
+	WORD $0x6ee3e510 // fcmgt V16, V8, V3
+	WORD $0x4e2d1d29 // and V9, V9, V13
+	WORD $0x4e2e1d4a // and V10, V10, V14
+	WORD $0x4e2f1d6b // and V11, V11, V15
+	WORD $0x4e301d8c // and V12, V12, V16
+	WORD $0x6ea91c85 // bit V5, V4, V9
+	WORD $0x6eaa1c86 // bit V6, V4, V10
+	WORD $0x6eab1c87 // bit V7, V4, V11
+	WORD $0x6eac1c88 // bit V8, V4, V12
+	FMOVQ F5, 0(R10)
+	FMOVQ F6, 16(R10)
+	FMOVQ F7, 32(R10)
+	FMOVQ F8, 48(R10)
+	ADD R13, R4, R4
+	ADD R13, R5, R5
+	ADD R13, R6, R6
+	ADD R13, R7, R7
+	ADD R13, R9, R9
+	ADD R13, R10, R10
+	ADD $8, R1
+	CMP R2, R1
+	BLE step2
+done1:
+	MOVD to+16(FP), R2
+	MOVD $2, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done3
+	MOVD $8, R4
+	MOVD 120(R0), R5
+	MADD R4, R5, R1, R5
+	MOVD 96(R0), R6
+	MADD R4, R6, R1, R6
+	MOVD 24(R0), R7
+	MADD R4, R7, R1, R7
+	MOVD 0(R0), R8
+	MADD R4, R8, R1, R8
+	MOVD 48(R0), R9
+	MADD R4, R9, R1, R10
+	MOVD 72(R0), R11
+	MADD R4, R11, R1, R11
+	MOVD $1, R12
+	MOVD 56(R0), R13
+	ADD R12, R13, R13
+	SUB R3, R13, R3
+	MOVD $0, R13
+	CMP R3, R13
+	CSETM LT, R14
+	CMP $0, R14
+	CSEL NE, R3, R13, R3
+	MOVD 144(R0), R14
+	LSL R12, R14, R12
+	FMOVD 152(R0), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD 160(R0), F1
+	VDUP V1.D[0], V1.D2
+	MOVD $283726776524341248, R15
+	VDUP R15, V2.D2
+	MOVD $-8939645260330434560, R15
+	VDUP R15, V3.D2
+	VDUP R13, V4.D2
+	MOVD $16, R13
+step4:
+	ADD R14, R1, R15
+	CMP R3, R15
+	BHS done3
+	MADD R4, R9, R15, R15
+	ADD R12, R1, R19
+	FMOVQ 0(R15), F5
+	CMP R3, R19
+	BHS done3
+	MADD R4, R9, R19, R15
+	FMOVQ 0(R10), F6
+	WORD $0x4ee5d4c6 // fsub V6, V6, V5
+	FMOVQ 0(R15), F7
+	WORD $0x4ee5d4e7 // fsub V7, V7, V5
+	WORD $0x4e67d4c6 // fadd V6, V6, V7
+	FMOVQ 0(R8), F7
+	WORD $0x4ee5d4e7 // fsub V7, V7, V5
+	FMOVQ 0(R7), F8
+	WORD $0x4ee5d508 // fsub V8, V8, V5
+	WORD $0x4e68d4e7 // fadd V7, V7, V8
+	WORD $0x4e67d4c6 // fadd V6, V6, V7
+	FMOVQ 0(R6), F7
+	WORD $0x4ee5d4e7 // fsub V7, V7, V5
+	FMOVQ 0(R5), F8
+	WORD $0x4ee5d508 // fsub V8, V8, V5
+	WORD $0x4e68d4e7 // fadd V7, V7, V8
+	WORD $0x4e67d4c6 // fadd V6, V6, V7
+	WORD $0x6e60dcc6 // fmul V6, V6, V0
+	WORD $0x4e66d4a5 // fadd V5, V5, V6
+	WORD $0x6e61dca5 // fmul V5, V5, V1
+	WORD $0x6ee5e446 // fcmgt V6, V2, V5
+	WORD $0x6ee3e4a7 // fcmgt V7, V5, V3
+	WORD $0x4e271cc6 // and V6, V6, V7
+	WORD $0x6ea61c85 // bit V5, V4, V6
+	FMOVQ F5, 0(R11)
+	ADD R13, R5, R5
+	ADD R13, R6, R6
+	ADD R13, R7, R7
+	ADD R13, R8, R8
+	ADD R13, R10, R10
+	ADD R13, R11, R11
+	ADD $2, R1
+	CMP R2, R1
+	BLE step4
+done3:
+	MOVD R1, ret+32(FP)
+	RET
+
 TEXT ·simdRandom1x32(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1

@@ -123,6 +123,54 @@ func _(sin []float64, cos []float64, angle []float64) {
 }
 
 //go:noescape
+func simdDiffuse2D32(args *simdDiffuse2D32Args, from, to, lanes int) int
+
+// If this does not compile, a type that diffuse2D32 uses has changed: run go generate.
+func _(next []float32, here []float32, south []float32, north []float32, lanes int, rate float32, keep float32) {
+	_ = [1]int{}[unsafe.Sizeof(south[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(north[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(here[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(next[0])-4]
+}
+
+//go:noescape
+func simdDiffuse3D32(args *simdDiffuse3D32Args, from, to, lanes int) int
+
+// If this does not compile, a type that diffuse3D32 uses has changed: run go generate.
+func _(next []float32, here []float32, south []float32, north []float32, below []float32, above []float32, lanes int, rate float32, keep float32) {
+	_ = [1]int{}[unsafe.Sizeof(south[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(north[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(here[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(next[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(below[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(above[0])-4]
+}
+
+//go:noescape
+func simdDiffuse2D64(args *simdDiffuse2D64Args, from, to, lanes int) int
+
+// If this does not compile, a type that diffuse2D64 uses has changed: run go generate.
+func _(next []float64, here []float64, south []float64, north []float64, lanes int, rate float64, keep float64) {
+	_ = [1]int{}[unsafe.Sizeof(south[0])-8]
+	_ = [1]int{}[unsafe.Sizeof(north[0])-8]
+	_ = [1]int{}[unsafe.Sizeof(here[0])-8]
+	_ = [1]int{}[unsafe.Sizeof(next[0])-8]
+}
+
+//go:noescape
+func simdDiffuse3D64(args *simdDiffuse3D64Args, from, to, lanes int) int
+
+// If this does not compile, a type that diffuse3D64 uses has changed: run go generate.
+func _(next []float64, here []float64, south []float64, north []float64, below []float64, above []float64, lanes int, rate float64, keep float64) {
+	_ = [1]int{}[unsafe.Sizeof(south[0])-8]
+	_ = [1]int{}[unsafe.Sizeof(north[0])-8]
+	_ = [1]int{}[unsafe.Sizeof(here[0])-8]
+	_ = [1]int{}[unsafe.Sizeof(next[0])-8]
+	_ = [1]int{}[unsafe.Sizeof(below[0])-8]
+	_ = [1]int{}[unsafe.Sizeof(above[0])-8]
+}
+
+//go:noescape
 func simdRandom1x32(args *simdRandom1x32Args, from, to, lanes int) int
 
 // If this does not compile, a type that random1x32 uses has changed: run go generate.

@@ -28,6 +28,14 @@ func simdSinCos32(_ *simdSinCos32Args, from, _, _ int) int { return from }
 
 func simdSinCos64(_ *simdSinCos64Args, from, _, _ int) int { return from }
 
+func simdDiffuse2D32(_ *simdDiffuse2D32Args, from, _, _ int) int { return from }
+
+func simdDiffuse3D32(_ *simdDiffuse3D32Args, from, _, _ int) int { return from }
+
+func simdDiffuse2D64(_ *simdDiffuse2D64Args, from, _, _ int) int { return from }
+
+func simdDiffuse3D64(_ *simdDiffuse3D64Args, from, _, _ int) int { return from }
+
 func simdRandom1x32(_ *simdRandom1x32Args, from, _, _ int) int { return from }
 
 func simdRandom2x32(_ *simdRandom2x32Args, from, _, _ int) int { return from }

@@ -7,13 +7,17 @@ import (
 	"github.com/basalt/basalt/internal/unwind"
 )
 
-func (w *World) isAttached(e entity.Handle) bool {
-	for _, state := range w.attached {
+// detach takes an entity out of all attached state, unless that needs despawnSlow.
+func (w *World) detach(e entity.Handle) (done bool) {
+	for _, state := range w.loud {
 		if state.CheckUnused("Despawn"); state.Holds(e) {
-			return true
+			return false
 		}
 	}
-	return false
+	for _, state := range w.quiet {
+		state.Leave(e)
+	}
+	return true
 }
 
 // CheckAttached panics if a loop is under way over state that the named call may change.

@@ -24,7 +24,10 @@ type registry struct {
 	// Stateful lists the components that have a State.
 	Stateful     []*Component
 	inEveryChunk []*Component
-	withBuffers  []*Component
+	// The world's attached states, of the two sorts.
+	quiet       []QuietState
+	loud        []EntityState
+	withBuffers []*Component
 }
 
 // Components returns everything registered so far, by Index.
@@ -62,6 +65,13 @@ func (w *World) Register(t *schema.Type, kind *Kind) *Component {
 	return w.byKey[key]
 }
 
+// Unregistered returns the view of a component that has an identity and nothing else.
+func (w *World) Unregistered(t *schema.Type) *View {
+	c := &Component{Type: t, Kind: &Kind{Noun: "external"}}
+	c.View = View{World: w, Of: c, Records: []uint64{}}
+	return &c.View
+}
+
 func (w *World) add(c *Component) {
 	c.World, c.Of, c.Index, c.HasBuffers = w, c, len(w.components), len(c.Refs) > 0
 	c.ReadOnly = View{World: w, Of: c, HasBuffers: c.HasBuffers}
@@ -80,6 +90,11 @@ func (w *World) add(c *Component) {
 		w.Stateful = append(w.Stateful, c)
 		if s, ok := c.State.(EntityState); ok {
 			w.attached = append(w.attached, s)
+			if q, ok := s.(QuietState); ok {
+				w.quiet = append(w.quiet, q)
+			} else {
+				w.loud = append(w.loud, s)
+			}
 		}
 	case c.Builtin():
 		w.Tree.links = c

@@ -76,6 +76,13 @@ type EntityState interface {
 	Announce()
 }
 
+// QuietState is an EntityState that an entity can leave at any time, with no effect on
+// other entities and no observer. So despawning stays on the short path.
+type QuietState interface {
+	EntityState
+	Leave(e entity.Handle)
+}
+
 // Defaults has the methods of State that many kinds have no use for.
 type Defaults struct{}
 
