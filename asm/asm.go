@@ -1,4 +1,4 @@
-// Package asm holds the assembly behind package simd. It is not a stable API: it
+// Package asm holds the assembly behind packages simd and spatial. It is not a stable API: it
 // checks nothing, and may change in any release. Use simd.
 //
 // Every kernel takes pointers to the first row of its columns, and a number of

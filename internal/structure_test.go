@@ -53,9 +53,9 @@ var layers = [][]string{
 // unsafeFiles lists the files that may import unsafe, by package.
 var unsafeFiles = map[string]string{
 	"arena":              "arena heap index",
-	"asm":                "kernels_asm",
+	"asm":                "kernels_asm pairs",
 	"ecs":                "chunk component define depth events field field_positions gather index query raw relation relation_columns relation_loops row_cursor rows scratch shared sort text value",
-	"ecs/spatial":        "memory",
+	"ecs/spatial":        "memory sieve sums",
 	"internal/command":   "buffer expired play",
 	"internal/digest":    "digest managed",
 	"internal/entity":    "runs",

@@ -9,11 +9,31 @@ type axis struct {
 	width    float64 // of a cell
 	period   float64 // 0 if the axis is bounded
 	cells    int
+
+	perUnit float64 // 1/width
+	half    float64 // of the period, or +Inf
+	slack   float64 // more than rounding can move a position by, in cells
+}
+
+// finish works out the rest from the fields above.
+func (a *axis) finish() ruler {
+	a.perUnit, a.half, a.slack = 1/a.width, math.Inf(1), float64(a.cells)*0x1p-46
+	if a.period > 0 {
+		a.half = a.period / 2
+	}
+	return ruler{a.min, a.perUnit, 0.5 - float64(2*a.slack), float64((a.max-a.min)*a.perUnit) - a.slack, int32(a.cells)}
+}
+
+// atTop reports whether x is within rounding of the top of its cell.
+func (a *axis) atTop(x float64) bool {
+	return a.holds(x) && (x-a.min)/a.width-float64(a.cellInside(x)) > 1-a.slack
 }
 
 func finite(x, y, z float64) bool { return (x-x)+(y-y)+(z-z) == 0 }
 
 func (a *axis) holds(x float64) bool { return x >= a.min && x < a.max }
+
+func (a *axis) far(x float64) bool { return x < a.min-(a.max-a.min) || x > a.max+(a.max-a.min) }
 
 // cellInside returns the cell of an x that the axis holds.
 func (a *axis) cellInside(x float64) int { return min(int((x-a.min)/a.width), a.cells-1) }
@@ -45,10 +65,8 @@ func (a *axis) wrap(x float64) float64 {
 
 // shortest returns the shorter way round for an offset between wrapped positions.
 func (a *axis) shortest(d float64) float64 {
-	if d+d > a.period {
-		return d - a.period
-	} else if d+d < -a.period {
-		return d + a.period
+	if math.Abs(d) > a.half {
+		return d - math.Copysign(a.period, d)
 	}
 	return d
 }
@@ -78,28 +96,63 @@ func (a *axis) between(lo, hi float64) interval {
 	return interval{math.Inf(-1), math.Inf(1)}
 }
 
-// around returns an interval that holds every coordinate within radius of x,
-// however the distance is rounded.
-func (a *axis) around(x, radius float64) interval {
-	radius += float64((radius + math.Abs(x) + a.period) * 0x1p-48)
-	return a.between(x-radius, x+radius)
+// cover is the cells from first up to gap, and then those from resume up to end.
+type cover struct{ first, gap, resume, end int }
+
+func (c *cover) after(cell int) int {
+	if cell++; cell == c.gap {
+		return c.resume
+	}
+	return cell
 }
 
-// span is the cells from first up to end.
-type span struct{ first, end int }
+func (a *axis) covers(c *cover) bool { return c.gap-c.first+c.end-c.resume == a.cells }
 
-// cover returns the cells that v touches, each once and in ascending order.
-func (a *axis) cover(v interval) [2]span {
+// cover returns the cells that v touches.
+func (a *axis) cover(v interval) cover {
 	first, end := a.cell(v.lo), a.cell(v.hi)+1
 	if v.lo <= v.hi {
-		return [2]span{{first, end}}
+		return cover{first, end, end, end}
 	}
-	return [2]span{{0, end}, {max(first, end), a.cells}}
+	return cover{0, end, max(first, end), a.cells}
 }
 
-// reach returns how many cells apart two positions within radius can be.
-func (a *axis) reach(radius float64) int {
-	if cells := math.Ceil(radius / a.width); cells < float64(a.cells) {
+// around returns the cells of every coordinate within radius of a wrapped x, however the
+// distance is rounded.
+func (a *axis) around(x, radius float64) cover {
+	t, r := float64((x-a.min)*a.perUnit), float64(radius*a.perUnit)+a.slack
+	if lo, hi := t-r, t+r; lo >= 0 && hi < float64(a.cells) {
+		end := int(hi) + 1
+		return cover{int(lo), end, end, end}
+	}
+	return a.aroundEdge(t, r)
+}
+
+func (a *axis) aroundEdge(t, r float64) cover {
+	r += float64((math.Abs(t) + r) * 0x1p-48)
+	lo, hi, n := t-r, t+r, float64(a.cells)
+	switch {
+	case a.period == 0 && lo <= hi:
+		end := int(min(max(hi, 0), n-1)) + 1
+		return cover{int(min(max(lo, 0), n-1)), end, end, end}
+	case !(hi-lo < n-1):
+		return cover{0, a.cells, a.cells, a.cells}
+	case lo < 0:
+		return cover{0, int(hi) + 1, min(int(lo+n), a.cells-1), a.cells}
+	case hi >= n:
+		return cover{0, int(hi-n) + 1, int(lo), a.cells}
+	}
+	return cover{int(lo), int(hi) + 1, int(hi) + 1, int(hi) + 1}
+}
+
+// reach returns how many cells apart two positions within radius can be. If that is a whole
+// number of cells, rounding can put them one further, but only if the lower is atTop.
+func (a *axis) reach(radius float64, anyAtTop bool) int {
+	cells := radius / a.width
+	if anyAtTop {
+		cells += a.slack
+	}
+	if cells = math.Ceil(cells); cells < float64(a.cells) {
 		return int(cells)
 	} else if a.period == 0 {
 		return a.cells - 1

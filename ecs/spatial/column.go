@@ -1,7 +1,10 @@
 package spatial
 
 import (
+	"bytes"
 	"fmt"
+	"sync"
+	"sync/atomic"
 
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/layout"
@@ -11,11 +14,20 @@ import (
 // neighbours' values are neighbours in memory. It carries a component into a
 // search, or the results out.
 type Column[T any] struct {
-	values    buffer[T]
-	query     *ecs.Query
-	indices   *buffer[int32]
-	matches   *buffer[ecs.Entity]
-	checkOpen func()
+	values buffer[T]
+	order  *order
+
+	busy                     sync.Mutex // several systems may scatter one column
+	runs                     []columnRun[T]
+	stale                    atomic.Bool
+	compare, gather, scatter func(start, end int)
+	addends                  sync.Pool // for SumPairs
+}
+
+type columnRun[T any] struct {
+	chunk ecs.Chunk
+	rows  []T
+	at    int
 }
 
 // NewColumn adds a column of a pointer-free type to g, which resizes and frees it.
@@ -24,12 +36,26 @@ func NewColumn[T, P any](g *Grid[P]) (*Column[T], error) {
 	if err := layout.Of[T]().CheckPointerFree(); err != nil {
 		return nil, fmt.Errorf("spatial: a column cannot hold pointers: %w", err)
 	}
-	c := &Column[T]{query: g.query, indices: &g.indices, matches: &g.unsorted, checkOpen: g.checkOpen}
+	c := &Column[T]{order: &g.order}
 	if err := c.values.reserve(g.memory, g.capacity); err != nil {
 		return nil, fmt.Errorf("spatial: a column of %d values: %w", g.capacity, err)
 	}
 	c.values.setLen(len(g.indices.items))
 	g.columns = append(g.columns, &c.values)
+	each := func(do func(r *columnRun[T])) func(start, end int) {
+		return func(start, end int) {
+			for i := start; i < end; i++ {
+				do(&c.runs[i])
+			}
+		}
+	}
+	c.compare = each(func(r *columnRun[T]) {
+		if !bytes.Equal(view[byte](r.chunk.Entities()), view[byte](g.unsorted.items[r.at:][:r.chunk.Len()])) {
+			c.stale.Store(true)
+		}
+	})
+	c.gather = each(func(r *columnRun[T]) { gather(c.values.items, g.indices.items[r.at:], r.rows) })
+	c.scatter = each(func(r *columnRun[T]) { scatter(r.rows, g.indices.items[r.at:], c.values.items) })
 	return c, nil
 }
 
@@ -37,7 +63,7 @@ func NewColumn[T, P any](g *Grid[P]) (*Column[T], error) {
 // start as zero. Rebuild neither moves nor clears them, so they do not follow
 // their entities: clear them, or call [Column.Gather].
 func (c *Column[T]) Values() []T {
-	c.checkOpen()
+	c.order.checkOpen()
 	return c.values.items
 }
 
@@ -46,39 +72,45 @@ func (c *Column[T]) Values() []T {
 // the last Rebuild, so make no structural change in between. Gather panics if
 // it does not, or if one lacks the component.
 func (c *Column[T]) Gather(from ecs.Component[T]) []T {
-	rest := c.allIndices()
-	for ch := range c.query.Chunks() {
-		gather(c.values.items, rest, present(from.Read(ch), ch))
-		rest = rest[ch.Len():]
-	}
+	c.busy.Lock()
+	defer c.busy.Unlock()
+	c.findRows(from)
+	c.share(c.gather)
 	return c.values.items
 }
 
 // Scatter is the reverse of [Column.Gather]: it writes the column to a component.
 func (c *Column[T]) Scatter(to ecs.Component[T]) {
-	rest := c.allIndices()
-	for ch := range c.query.Chunks() {
-		present(to.Read(ch), ch)
+	c.busy.Lock()
+	defer c.busy.Unlock()
+	c.findRows(to)
+	for i := range c.runs {
+		c.runs[i].rows = to.Write(c.runs[i].chunk)
 	}
-	for ch := range c.query.Chunks() {
-		scatter(to.Write(ch), rest, c.values.items)
-		rest = rest[ch.Len():]
+	c.share(c.scatter)
+}
+
+func (c *Column[T]) findRows(of ecs.Component[T]) {
+	c.order.checkOpen()
+	n := 0
+	c.runs = c.runs[:0]
+	for ch := range c.order.query.Chunks() {
+		c.runs, n = append(c.runs, columnRun[T]{chunk: ch, at: n}), n+ch.Len()
+	}
+	if then := len(c.values.items); n != then {
+		panic(fmt.Sprintf("spatial: the query has %d matches but the grid has %d; call Rebuild first", n, then))
+	}
+	if c.share(c.compare); c.stale.Swap(false) {
+		panic("spatial: the query's matches have changed or moved since the grid was built; call Rebuild first")
+	}
+	for i := range c.runs {
+		r := &c.runs[i]
+		r.rows = present(of.Read(r.chunk), r.chunk)
 	}
 }
 
-func (c *Column[T]) allIndices() []int32 {
-	c.checkOpen()
-	if now, then := c.query.Count(), len(c.indices.items); now != then {
-		panic(fmt.Sprintf("spatial: the query has %d matches but the grid has %d; call Rebuild first", now, then))
-	}
-	rest := c.matches.items
-	for ch := range c.query.Chunks() {
-		if !sameEntities(ch.Entities(), rest[:ch.Len()]) {
-			panic("spatial: the query's matches have changed or moved since the grid was built; call Rebuild first")
-		}
-		rest = rest[ch.Len():]
-	}
-	return c.indices.items
+func (c *Column[T]) share(task func(start, end int)) {
+	c.order.query.World().ParallelRange(len(c.runs), runsPerTask(len(c.runs), len(c.values.items)), task)
 }
 
 func gather[T any](sorted []T, indices []int32, rows []T) {

@@ -7,12 +7,11 @@
 //
 // A grid shows the world as it was at the last Rebuild. It is no part of a
 // snapshot or checkpoint: rebuild it in each step that searches it. It is empty
-// until the first Rebuild. Systems cannot declare a grid, so order those that search
-// it [ecs.After] the one that rebuilds it.
+// until the first Rebuild.
 //
 // Results and their order are the same on every platform and for any number of
-// workers. Nothing allocates on the Go heap once the grid is warm. Any number of
-// goroutines may search at once, but not during Rebuild or Close.
+// workers. Once the grid is warm, nothing but a few closures allocates on the Go heap.
+// Any number of goroutines may search at once, but not during Rebuild, Move or Close.
 //
 // # Odd positions
 //

@@ -30,25 +30,45 @@ const maxCells = 1 << 30
 // Grid is a search index over positions of type P, which is any type made of two
 // or three float32s or float64s. Distances are computed in float64. Its memory is
 // not garbage collected: call [Grid.Close].
+//
+// A system can declare a grid in [ecs.Reads] if it searches it, and in [ecs.Writes] if it
+// rebuilds it, moves an entity in it, finds its pairs or writes its columns.
 type Grid[P any] struct {
-	query    *ecs.Query
+	external
+	order
 	position ecs.Component[P]
 	x, y, z  axis
-	memory   *arena.Arena // nil once closed
+	rulers   [3]ruler
 
 	// Cell c holds the indices from starts[c] up to starts[c+1]. One more cell,
 	// after the real ones, holds the positions that are not finite.
 	starts    buffer[int32]
-	indices   buffer[int32] // of each match, in the query's order
 	positions buffer[P]
+	cellOfAll buffer[int32] // by index; after a Move, each entity's drift instead
 	columns   []resizer
 	capacity  int // that all the buffers with a value per entity have
+	oddities
 
 	// Many models never ask for the entities, so they are sorted on demand.
-	unsorted, entities buffer[ecs.Entity]
-	sortEntities       sync.Once
+	entities     buffer[ecs.Entity]
+	sortEntities sync.Once
 
-	pairs pairSearch[P]
+	// drift is the furthest along any axis that an entity has moved from where it was sorted.
+	drift float64
+	moved bool
+
+	sorter sorter[P]
+	pairs  pairSearch[P]
+}
+
+type external = ecs.External
+
+// order is what a column needs of its grid.
+type order struct {
+	query    *ecs.Query
+	memory   *arena.Arena       // nil once closed
+	unsorted buffer[ecs.Entity] // the matches, in the query's order
+	indices  buffer[int32]      // of each of those
 }
 
 // New returns an empty grid for the matches of q, all of which must have the
@@ -64,14 +84,15 @@ func New[P any](q *ecs.Query, position ecs.Component[P], config Config[P]) (*Gri
 	if config.MemoryLimit < 0 {
 		return nil, fmt.Errorf("spatial: the memory limit %d is negative", config.MemoryLimit)
 	}
-	g := &Grid[P]{query: q, position: position}
+	g := &Grid[P]{external: q.World().NewExternal(), order: order{query: q}, position: position}
 	if err := g.cut(config); err != nil {
 		return nil, err
 	}
 	g.memory = arena.New(config.MemoryLimit)
-	g.columns = []resizer{&g.indices, &g.unsorted, &g.entities, &g.positions, &g.pairs.cellsAlongX}
+	g.columns = []resizer{&g.indices, &g.unsorted, &g.entities, &g.positions, &g.cellOfAll}
+	g.sorter.init(g)
 	g.pairs.init(g)
-	n := g.cells() + 3 // see Rebuild
+	n := g.cells() + 2
 	if err := g.starts.reserve(g.memory, n); err != nil {
 		g.Close()
 		return nil, fmt.Errorf("spatial: a grid of %d cells: %w", g.cells(), err)
@@ -106,6 +127,7 @@ func (g *Grid[P]) cut(config Config[P]) error {
 		}
 		a.cells = int(cells)
 	}
+	g.rulers = [3]ruler{g.x.finish(), g.y.finish(), g.z.finish()}
 	return nil
 }
 
@@ -121,8 +143,8 @@ func (g *Grid[P]) Close() error {
 	return memory.Close()
 }
 
-func (g *Grid[P]) checkOpen() {
-	if g.memory == nil {
+func (o *order) checkOpen() {
+	if o.memory == nil {
 		panic("spatial: the grid is closed, or was not made by New")
 	}
 }
@@ -141,39 +163,39 @@ func (g *Grid[P]) Positions() []P {
 	return g.positions.items
 }
 
-// Rebuild reads the positions afresh. If memory runs out, the grid is as it was.
-func (g *Grid[P]) Rebuild() error {
+// Move gives the entity at an index a new position in the grid, and returns that, wrapped. It
+// keeps its index, and its component is not written. This is for models whose agents move one by
+// one, each seeing those before it.
+//
+// Searches stay exact, and look as much further as any entity has moved since Rebuild. But
+// [Grid.InCell] goes by the old positions, and [Grid.Pairs] panics. Move panics if the old
+// position or the new one is not finite.
+func (g *Grid[P]) Move(index int, to P) P {
 	g.checkOpen()
-	n := 0
-	for c := range g.query.Chunks() {
-		n += len(present(g.position.Read(c), c))
+	from := &g.positions.items[index]
+	if !g.holds(&to) {
+		to = g.wrapped(to)
 	}
-	if err := g.resize(n); err != nil {
-		return fmt.Errorf("spatial: a grid of %d entities: %w", n, err)
+	if !finite(load(from)) || !finite(load(&to)) {
+		panic(fmt.Sprintf("spatial: Move needs finite positions, not %v and %v; use Rebuild", *from, to))
 	}
+	if !g.moved {
+		clear(g.cellOfAll.items)
+		g.moved = true
+	}
+	x0, y0, z0 := load(from)
+	x1, y1, z1 := load(&to)
+	step := max(math.Abs(g.x.shortest(x1-x0)), math.Abs(g.y.shortest(y1-y0)), math.Abs(g.z.shortest(z1-z0)))
+	// A drift is kept as a float32, rounded up.
+	bits := &g.cellOfAll.items[index]
+	drift := math.Float32bits(float32(float64(math.Float32frombits(uint32(*bits))) + step))
+	*bits = int32(min(drift+1, math.Float32bits(float32(math.Inf(1)))))
+	*from, g.drift = to, max(g.drift, float64(math.Float32frombits(uint32(*bits))))
+	return to
+}
 
-	// A counting sort. Cell c is counted at c+2, so that the running sum leaves
-	// its start at c+1, which placing its entities moves on to the start of c+1.
-	starts, rest, strays := g.starts.items, g.indices.items, false
-	clear(starts)
-	for c := range g.query.Chunks() {
-		strays = g.locate(rest, g.position.Read(c)) || strays
-		copy(g.unsorted.items[n-len(rest):], c.Entities())
-		rest = rest[c.Len():]
-	}
-	rank(g.indices.items, starts)
-	rest = g.indices.items
-	for c := range g.query.Chunks() {
-		gather(g.positions.items, rest, g.position.Read(c))
-		rest = rest[c.Len():]
-	}
-	if strays && g.x.period > 0 {
-		for i, p := range g.positions.items {
-			g.positions.items[i] = g.wrapped(p)
-		}
-	}
-	g.sortEntities = sync.Once{}
-	return nil
+func (g *Grid[P]) holds(p *P) bool {
+	return g.x.holds(get(p, 0)) && g.y.holds(get(p, 1)) && (!is3D(p) || g.z.holds(get(p, 2)))
 }
 
 // present returns a chunk's column, which must exist.
@@ -206,40 +228,6 @@ func (g *Grid[P]) resize(n int) error {
 		c.setLen(n)
 	}
 	return nil
-}
-
-// locate stores the cell of each position, and reports whether any is outside the space.
-func (g *Grid[P]) locate(cells []int32, positions []P) (strays bool) {
-	for i := range positions {
-		p := &positions[i]
-		x, y := get(p, 0), get(p, 1)
-		if !g.x.holds(x) || !g.y.holds(y) || is3D(p) && !g.z.holds(get(p, 2)) {
-			cells[i], strays = int32(g.cellOf(g.wrapped(*p))), true
-			continue
-		}
-		row := g.y.cellInside(y)
-		if is3D(p) {
-			row += g.z.cellInside(get(p, 2)) * g.y.cells
-		}
-		cells[i] = int32(row*g.x.cells + g.x.cellInside(x))
-	}
-	return strays
-}
-
-// rank replaces each cell by an index in cell order, and fills in the starts.
-func rank(cells, starts []int32) {
-	for _, c := range cells {
-		starts[c+2]++
-	}
-	var sum int32
-	for c, count := range starts {
-		sum += count
-		starts[c] = sum
-	}
-	for i, c := range cells {
-		cells[i] = starts[c+1]
-		starts[c+1]++
-	}
 }
 
 func (g *Grid[P]) wrapped(p P) P {

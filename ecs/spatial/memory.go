@@ -1,13 +1,11 @@
 package spatial
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"unsafe"
 
 	"github.com/basalt/basalt/arena"
-	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/layout"
 )
 
@@ -52,6 +50,8 @@ func checkPosition[P any]() error {
 
 func is3D[P any](p *P) bool { return unsafe.Sizeof(*p)%12 == 0 }
 
+func isNarrow[P any](p *P) bool { return unsafe.Sizeof(*p) < 16 }
+
 // get returns a coordinate that p has. Unlike load, it inlines.
 func get[P any](p *P, axis uintptr) float64 {
 	if unsafe.Sizeof(*p) < 16 {
@@ -84,10 +84,8 @@ func store[P any](p *P, x, y, z float64) {
 	}
 }
 
-// sameEntities is slices.Equal at the speed of bytes.Equal. An Entity is 8 bytes.
-func sameEntities(a, b []ecs.Entity) bool {
-	bytesOf := func(s []ecs.Entity) []byte {
-		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), 8*len(s))
-	}
-	return bytes.Equal(bytesOf(a), bytesOf(b))
+// view returns the memory of values as a pointer-free type that is aligned no more strictly.
+func view[To, From any](values []From) []To {
+	var to To
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(values))), uintptr(len(values))*unsafe.Sizeof(values[0])/unsafe.Sizeof(to))
 }

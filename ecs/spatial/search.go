@@ -20,33 +20,84 @@ func (g *Grid[P]) InCell(p P) (start, end int) {
 // from center, and the offset from center to it. In a periodic grid that is the
 // shortest way round. A negative or NaN radius finds nothing.
 func (g *Grid[P]) InRadius(center P, radius float64) iter.Seq2[int, P] {
-	return func(yield func(int, P) bool) { g.inRadius(center, radius, yield) }
-}
-
-func (g *Grid[P]) inRadius(center P, radius float64, yield func(int, P) bool) {
-	g.checkOpen()
-	cx, cy, cz := load(&center)
-	if !finite(cx, cy, cz) || !(radius >= 0) {
-		return
-	}
-	cx, cy, cz = g.x.wrap(cx), g.y.wrap(cy), g.z.wrap(cz)
-	positions, limit := g.positions.items, radius*radius
-	g.eachRun(g.x.around(cx, radius), g.y.around(cy, radius), g.z.around(cz, radius), func(start, end int) bool {
-		for i := start; i < end; i++ {
-			p := &positions[i]
-			x, y, z := g.x.shortest(get(p, 0)-cx), g.y.shortest(get(p, 1)-cy), 0.0
-			if is3D(p) {
-				z = g.z.shortest(get(p, 2) - cz)
-			}
-			if float64(x*x)+float64(y*y)+float64(z*z) <= limit {
-				var offset P
-				if store(&offset, x, y, z); !yield(i, offset) {
-					return false
+	return func(yield func(int, P) bool) {
+		var s radiusSearch[P]
+		for s.begin(g, center, radius); s.next(); {
+			for k := range s.found {
+				if hit := &s.hits[k&(len(s.hits)-1)]; !yield(hit.index, hit.offset) {
+					return
 				}
 			}
 		}
-		return true
-	})
+	}
+}
+
+// A radiusSearch finds some entities at a time, so that it needs no branch on their distance.
+type radiusSearch[P any] struct {
+	grid    *Grid[P]
+	x, y, z float64
+	limit   float64
+	runs
+	found int
+	hits  [32]struct {
+		index  int
+		offset P
+	}
+}
+
+func (s *radiusSearch[P]) begin(g *Grid[P], center P, radius float64) {
+	var ok bool
+	if s.x, s.y, s.z, ok = g.center(&center, radius); ok {
+		s.grid, s.limit = g, radius*radius
+		g.around(&s.runs, s.x, s.y, s.z, radius)
+	}
+}
+
+func (s *radiusSearch[P]) next() bool {
+	s.found = 0
+	for s.found < len(s.hits)/2 && (s.start < s.end || s.runs.next()) {
+		s.measure(min(s.end, s.start+len(s.hits)-s.found))
+	}
+	return s.found > 0
+}
+
+func (s *radiusSearch[P]) measure(end int) {
+	g, found := s.grid, s.found
+	positions := g.positions.items[:end]
+	for i := s.start; i < len(positions); i++ {
+		p, hit := &positions[i], &s.hits[found&(len(s.hits)-1)]
+		x, y := g.x.shortest(get(p, 0)-s.x), g.y.shortest(get(p, 1)-s.y)
+		hit.index = i
+		set(&hit.offset, 0, x)
+		set(&hit.offset, 1, y)
+		squared := float64(x*x) + float64(y*y)
+		if is3D(p) {
+			z := g.z.shortest(get(p, 2) - s.z)
+			set(&hit.offset, 2, z)
+			squared += float64(z * z)
+		}
+		near := 0
+		if squared <= s.limit {
+			near = 1
+		}
+		found += near
+	}
+	s.start, s.found = end, found
+}
+
+// center returns the wrapped centre of a search, and whether the search can find anything.
+func (g *Grid[P]) center(p *P, radius float64) (x, y, z float64, ok bool) {
+	g.checkOpen()
+	if x, y, z = get(p, 0), get(p, 1), 0; is3D(p) {
+		z = get(p, 2)
+	}
+	if g.x.holds(x) && g.y.holds(y) && (!is3D(p) || g.z.holds(z)) {
+		return x, y, z, radius >= 0
+	}
+	if !finite(x, y, z) {
+		return x, y, z, false
+	}
+	return g.x.wrap(x), g.y.wrap(y), g.z.wrap(z), radius >= 0
 }
 
 // InBox yields, in ascending order, the index of each entity in the box from lo
@@ -64,34 +115,64 @@ func (g *Grid[P]) inBox(lo, hi P, yield func(int) bool) {
 		return
 	}
 	xs, ys, zs := g.x.between(x0, x1), g.y.between(y0, y1), g.z.between(z0, z1)
-	g.eachRun(xs, ys, zs, func(start, end int) bool {
-		for i := start; i < end; i++ {
+	reached := func(a *axis, lo, hi float64) cover {
+		if g.moved {
+			margin := g.drift + float64(a.slack*a.width)
+			lo, hi = lo-margin, hi+margin
+		}
+		return a.cover(a.between(lo, hi))
+	}
+	r := runs{xs: reached(&g.x, x0, x1), ys: reached(&g.y, y0, y1), zs: reached(&g.z, z0, z1)}
+	for g.begin(&r); r.next(); {
+		for i := r.start; i < r.end; i++ {
 			p := &g.positions.items[i]
 			if xs.contains(get(p, 0)) && ys.contains(get(p, 1)) && (!is3D(p) || zs.contains(get(p, 2))) && !yield(i) {
-				return false
-			}
-		}
-		return true
-	})
-}
-
-// eachRun visits the cells that a box touches. Those along x are one run of indices.
-func (g *Grid[P]) eachRun(xs, ys, zs interval, visit func(start, end int) bool) {
-	columns, rows := g.x.cover(xs), g.y.cover(ys)
-	for _, layers := range g.z.cover(zs) {
-		for z := layers.first; z < layers.end; z++ {
-			for _, rows := range &rows {
-				for y := rows.first; y < rows.end; y++ {
-					starts := g.row(y, z)
-					for _, s := range &columns {
-						if start, end := starts[s.first], starts[s.end]; start < end && !visit(int(start), int(end)) {
-							return
-						}
-					}
-				}
+				return
 			}
 		}
 	}
+}
+
+// runs goes through the cells of a box. Those along x are one run of indices, or two at a seam.
+// The zero value has none.
+type runs struct {
+	start, end int
+	xs, ys, zs cover
+
+	starts           []int32
+	lineLen, lines   int
+	line, layer, row int  // the next line along y and z, and the first cell of the last
+	resuming         bool // the last line has a second run
+}
+
+func (g *Grid[P]) begin(r *runs) {
+	r.starts, r.lineLen, r.lines, r.line, r.layer = g.starts.items, g.x.cells, g.y.cells, r.ys.first, r.zs.first
+}
+
+// around begins the runs of all that may be within radius of a wrapped point.
+func (g *Grid[P]) around(r *runs, x, y, z, radius float64) {
+	radius += g.drift
+	r.xs, r.ys, r.zs = g.x.around(x, radius), g.y.around(y, radius), cover{0, 1, 1, 1}
+	if is3D((*P)(nil)) {
+		r.zs = g.z.around(z, radius)
+	}
+	g.begin(r)
+}
+
+func (r *runs) next() bool {
+	if r.resuming {
+		r.start, r.end, r.resuming = int(r.starts[r.row+r.xs.resume]), int(r.starts[r.row+r.xs.end]), false
+		return true
+	}
+	if r.layer >= r.zs.end {
+		return false
+	}
+	r.row = (r.layer*r.lines + r.line) * r.lineLen
+	r.start, r.end, r.resuming = int(r.starts[r.row+r.xs.first]), int(r.starts[r.row+r.xs.gap]), r.xs.resume < r.xs.end
+	if r.line = r.ys.after(r.line); r.line >= r.ys.end {
+		r.line, r.layer = r.ys.first, r.zs.after(r.layer)
+	}
+	return true
 }
 
 // row returns the starts of a line of cells along x, and the end of the last.
