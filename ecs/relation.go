@@ -7,6 +7,7 @@ import (
 	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/relation"
 	"github.com/basalt/basalt/internal/store"
+	"github.com/basalt/basalt/simd"
 )
 
 // Relation is the handle of a world's links of one type. A link goes from a source entity to
@@ -62,6 +63,16 @@ func (r Relation[T]) use(write bool) *relation.Links {
 // Link makes a link, or overwrites its value, and reports whether both entities are alive.
 func (r Relation[T]) Link(source, target Entity, data T) bool {
 	return must(r.use(true).Link(entity.Handle(source), entity.Handle(target), hide(unsafe.Pointer(&data))))
+}
+
+// PickSource returns one of the entities that link to a target, each as likely as any other, or 0.
+func (r Relation[T]) PickSource(target Entity, dice simd.Dice, id uint64) Entity {
+	return Entity(r.use(false).Pick(entity.Handle(target), relation.In, dice, id))
+}
+
+// PickTarget is [Relation.PickSource] for the entities that a source links to.
+func (r Relation[T]) PickTarget(source Entity, dice simd.Dice, id uint64) Entity {
+	return Entity(r.use(false).Pick(entity.Handle(source), relation.Out, dice, id))
 }
 
 // Unlink ends a link, and reports whether there was one.

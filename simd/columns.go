@@ -177,3 +177,8 @@ func sameLength(kernel string, a, b int) {
 func refuseLengths(kernel string, a, b int) {
 	refuse(kernel, "the slices differ in length: %d and %d", a, b)
 }
+
+// bytesOfBools views bools, which are each a byte of 0 or 1.
+func bytesOfBools(flags []bool) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(flags))), len(flags))
+}

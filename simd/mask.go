@@ -1,6 +1,8 @@
 package simd
 
 import (
+	"encoding/binary"
+	"fmt"
 	"iter"
 	"math/bits"
 
@@ -153,4 +155,29 @@ func selectWord[T any](dst []T, word uint64, marked, unmarked []T) {
 		dst[i] = *at(sources[word&1], i)
 		word >>= 1
 	}
+}
+
+// MaskOf marks the rows that are true, and returns the part of buffer that it used. It is the quick
+// way to find the few rows that a kernel has flagged. It panics if buffer is too short.
+func MaskOf(buffer Mask, flags []bool) Mask {
+	words := (len(flags) + 63) / 64
+	if len(buffer) < words {
+		panic(fmt.Sprintf("simd.MaskOf: needs a buffer of %d words for %d rows, not %d", words, len(flags), len(buffer)))
+	}
+	rest := bytesOfBools(flags)
+	for i := range words {
+		var word uint64
+		if len(rest) >= 64 {
+			for k := range 8 { // the product gathers the low bit of each byte in its top byte
+				word = word>>8 | binary.LittleEndian.Uint64(rest[8*k:])*0x0102040810204080&(0xff<<56)
+			}
+			rest = rest[64:]
+		} else {
+			for k, flag := range rest {
+				word |= uint64(flag) << k
+			}
+		}
+		buffer[i] = word
+	}
+	return buffer[:words]
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/schema"
 	"github.com/basalt/basalt/internal/store"
+	"github.com/basalt/basalt/simd"
 )
 
 // Kind is that of relations. A chunk is stamped when the links of one of its rows change.
@@ -110,6 +111,24 @@ func (r *Links) First(e entity.Handle, side Side) entity.Handle {
 		}
 	}
 	return 0
+}
+
+// Pick returns the other end of a random link of any entity on one side, or 0.
+func (r *Links) Pick(e entity.Handle, side Side, dice simd.Dice, id uint64) entity.Handle {
+	n := r.Degree(e, side)
+	if n == 0 {
+		return 0
+	}
+	side, _ = r.Sides(side)
+	first, k := r.list(e, side), dice.IntN(id, n)
+	if k < len(first) {
+		return first[k]
+	}
+	rest := r.list(e, In)
+	if other := rest[k-len(first)]; other != e {
+		return other
+	}
+	return rest[len(rest)-1] // in place of the link to itself, which is in both lists
 }
 
 // Others yields the other ends of a live entity's links on one side. In a symmetric relation

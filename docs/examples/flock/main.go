@@ -3,7 +3,7 @@
 //
 // The rules are those of the flocking model in JuliaDynamics/ABMFrameworksComparison,
 // but where that moves birds one by one in random order, here all steer at once
-// from the previous state.
+// from the previous state. The example flocking is the other form.
 package main
 
 import (
@@ -16,23 +16,9 @@ import (
 	"github.com/basalt/basalt/simd"
 )
 
-type (
-	Position struct{ X, Y float64 }
-	Velocity struct{ X, Y float64 } // of length 1
-)
-
-const (
-	areaPerBird             = 50
-	sight, separation       = 5, 1
-	cohere, separate, match = 0.03, 0.015, 0.05
-)
-
 var program = demo.Program{Name: "flock", N: 100_000, Steps: 300, DT: 1, Build: build}
 
 func main() { program.Main() }
-
-// pull sums what a bird's neighbours do to it.
-type pull struct{ x, y, neighbours float64 }
 
 // flock is a system. Its grid and columns are scratch space, filled in each step.
 type flock struct {
@@ -42,7 +28,7 @@ type flock struct {
 	side     float64
 	grid     *spatial.Grid[Position]
 	headings *spatial.Column[Velocity]
-	pulls    *spatial.Column[pull]
+	pulls    *spatial.Column[Pull]
 }
 
 func sideFor(n int) float64 { return max(4*sight, math.Sqrt(float64(n)*areaPerBird)) }
@@ -64,9 +50,7 @@ func build(w *ecs.World, n int, seed uint64) (func(*demo.Canvas), error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.draw, errors.Join(
-		w.AddSystem("steer", f, ecs.Reads(f.pos), ecs.Writes(f.vel)),
-		w.AddSystemFunc("move", f.move, ecs.Writes(f.pos, f.vel)))
+	return f.draw, errors.Join(w.AddSystem("steer", f), w.AddSystemFunc("move", f.move))
 }
 
 func (f *flock) Init(*ecs.World) (err error) {
@@ -75,7 +59,7 @@ func (f *flock) Init(*ecs.World) (err error) {
 		return err
 	}
 	if f.headings, err = spatial.NewColumn[Velocity](f.grid); err == nil {
-		f.pulls, err = spatial.NewColumn[pull](f.grid)
+		f.pulls, err = spatial.NewColumn[Pull](f.grid)
 	}
 	return err
 }
@@ -83,51 +67,26 @@ func (f *flock) Init(*ecs.World) (err error) {
 func (f *flock) Teardown(*ecs.World) { f.grid.Close() }
 
 // Update steers. It works in cell order, where neighbours are close in memory.
-// Each product is converted, so that no platform fuses it with the sum.
 func (f *flock) Update(s ecs.Step) {
+	if s.Number%32 == 0 {
+		s.Fail(f.grid.SortRows())
+	}
 	if err := f.grid.Rebuild(); err != nil {
 		s.Fail(err)
 		return
 	}
-	headings, pulls := f.headings.Gather(f.vel), f.pulls.Values()
-	f.grid.Pairs(sight, func(pairs []spatial.Pair[Position]) { meet(pairs, headings, pulls) })
-	for i := range pulls {
-		p := &pulls[i]
-		share := 1 / max(p.neighbours, 1)
-		headings[i].X += float64(p.x * share)
-		headings[i].Y += float64(p.y * share)
-		*p = pull{} // for the next step, while it is in cache
-	}
+	headings := f.headings.Gather(f.vel)
+	pulls := spatial.SumPairs(f.grid, sight, f.pulls, func(pairs []spatial.Pair[Position], toA, toB []Pull) {
+		Meet(pairs, toA, toB, headings)
+	})
+	s.World.ParallelRange(len(pulls), 16_384, func(start, end int) { Steer(headings[start:end], pulls[start:end]) })
 	f.headings.Scatter(f.vel)
-}
-
-func meet(pairs []spatial.Pair[Position], headings []Velocity, pulls []pull) {
-	for _, pair := range pairs {
-		d, tooNear := pair.Offset, 0
-		if float64(d.X*d.X)+float64(d.Y*d.Y) < separation*separation {
-			tooNear = 1
-		}
-		x, y := float64(d.X*attraction[tooNear]), float64(d.Y*attraction[tooNear])
-		pulls[pair.A].add(x, y, headings[pair.B])
-		pulls[pair.B].add(-x, -y, headings[pair.A])
-	}
-}
-
-// attraction is a table because a branch on the distance is hard to predict.
-var attraction = [2]float64{cohere, cohere - separate}
-
-func (p *pull) add(x, y float64, heading Velocity) {
-	p.x += x + float64(heading.X*match)
-	p.y += y + float64(heading.Y*match)
-	p.neighbours++
 }
 
 func (f *flock) move(s ecs.Step) {
 	f.birds.Parallel(func(c ecs.Chunk) {
-		pos, vel := f.pos.Write(c), f.vel.Write(c)
-		simd.Normalize(vel)
-		simd.Integrate(pos, vel, s.DT)
-		simd.Wrap(pos, Position{}, Position{f.side, f.side})
+		simd.Integrate(f.pos.Write(c), f.vel.Read(c), s.DT)
+		simd.Wrap(f.pos.Write(c), Position{}, Position{f.side, f.side})
 	})
 }
 

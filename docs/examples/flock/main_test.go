@@ -22,11 +22,18 @@ type bird struct {
 
 func birdsOf(w *ecs.World) (birds []bird) {
 	pos, vel := ecs.ComponentOf[Position](w), ecs.ComponentOf[Velocity](w)
-	for _, row := range ecs.Rows2(w.Query(pos, vel), pos, vel) {
+	birds = make([]bird, w.Len())
+	for e, row := range ecs.Rows2(w.Query(pos, vel), pos, vel) {
 		p, v := row.Get()
-		birds = append(birds, bird{*p, *v})
+		birds[uint32(e)-1] = bird{*p, *v}
 	}
 	return birds
+}
+
+type pull struct{ x, y, neighbours float64 }
+
+func (p *pull) add(x, y float64, heading Velocity) {
+	*p = pull{p.x + (x + heading.X*match), p.y + (y + heading.Y*match), p.neighbours + 1}
 }
 
 // plain is the model in slices. It sorts the birds into cells in each step, and

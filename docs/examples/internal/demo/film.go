@@ -8,6 +8,8 @@ import (
 	"math/bits"
 	"os"
 	"path/filepath"
+
+	"github.com/basalt/basalt/ecs"
 )
 
 // Hue is a colour to draw in.
@@ -43,6 +45,12 @@ func (c *Canvas) Dot(x, y, size float64, hue Hue) {
 			c.hits[(side-1-row)*side+column][hue]++
 		}
 	}
+}
+
+// Cell fills a cell of a square space, of which at most 120 by 120 are shown.
+func (c *Canvas) Cell(cell ecs.Cell, space ecs.Space, hue Hue) {
+	view := float64(min(space.X, side/2))
+	c.Dot(float64(cell.X)/view, float64(cell.Y)/view, 1/view, hue)
 }
 
 func pixel(x float64) int { return int(x*side + 0.5) }
