@@ -10,8 +10,9 @@ import (
 
 // Index finds entities by a key that it computes from one of their components. It brings itself
 // up to date at each look-up: after Set, commands, restores and loads, and after writes through
-// a pointer or slice that was taken since the last look-up. That costs a glance at each chunk,
-// and a comparison of those that were written.
+// a pointer or slice that was taken since the last look-up or is a row loop's current row. That
+// costs a glance at each chunk, and a comparison of those that were written. Inside a row loop
+// that writes the component, each look-up compares the loop's chunk.
 //
 // A look-up is a read of the component, and ignores switches. The index is on the Go heap, and
 // is no part of the world's state.

@@ -92,8 +92,8 @@ func (q *Query) eachChunk(yield func(Chunk) bool) {
 }
 
 func (q *Query) eachRun(yield func(Chunk) bool) {
-	q.query.Filter(1, false)
-	defer q.query.Filter(-1, false)
+	q.query.BeginFilter(false)
+	defer q.query.EndFilter(false)
 	var c query.Cursor
 	for c.Open(&q.query, true); c.Next() && yield(Chunk{c.Chunk, c.Start, c.End}); {
 	}

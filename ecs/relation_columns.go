@@ -55,7 +55,7 @@ func AddToTargets[T, V, X any](q *Query, r Relation[T], total Component[V], colu
 	w.CheckValue(store.Value{Of: links.Of})
 	w.CheckValue(store.Value{Of: view.Of})
 	w.FilterBy(links.Of)
-	links.Of.Filtering.Add(1, false)
+	links.Of.BeginFilter(false)
 	defer links.Of.Filtering.Add(-1, false)
 	addInOrder(q, func(c Chunk, values []X, targets []entity.Handle) {
 		column(c, values)

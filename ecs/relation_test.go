@@ -3,6 +3,7 @@ package ecs_test
 import (
 	"bytes"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -98,4 +99,47 @@ func TestAddToTargetsHasThePlainLoopsBits(t *testing.T) {
 			require.True(t, i%11 == 0 || sums[i].X == want[i%7])
 		}
 	}
+}
+
+func TestAPassWaitsForAnEarlierSystemThatLinks(t *testing.T) {
+	for name, pass := range map[string]func(s scene, q *ecs.Query) int{
+		"Chunks": func(_ scene, q *ecs.Query) int { return len(matchesOf(q)) },
+		"Rows1": func(s scene, q *ecs.Query) (n int) {
+			for range ecs.Rows1(q, s.pos) {
+				n++
+			}
+			return n
+		},
+		"ParentsFirst": func(_ scene, q *ecs.Query) (n int) {
+			for range q.ParentsFirst() {
+				n++
+			}
+			return n
+		},
+	} {
+		s, seen := newScene(t, ecs.WithWorkers(2)), 0
+		r, e := ecs.RelationOf[carries](s.World), s.fill(t, 1, s.pos)[0]
+		q := s.Query(s.pos, r)
+		require.NoError(t, s.AddSystemFunc("link", func(ecs.Step) {
+			time.Sleep(20 * time.Millisecond) // so that the pass begins first
+			r.Link(e, e, carries{})
+		}, ecs.Writes(r)))
+		require.NoError(t, s.AddSystemFunc("pass", func(ecs.Step) { seen = pass(s, q) }, ecs.Writes(s.pos)))
+		require.NoError(t, s.Update(1))
+		require.Equal(t, 1, seen, name)
+	}
+}
+
+func TestAnObserversPanicLeavesNoNewsQueued(t *testing.T) {
+	s, told := newScene(t), 0
+	first, second := ecs.RelationOf[carries](s.World), ecs.RelationOf[ticket](s.World)
+	a, b := s.Spawn(), s.Spawn()
+	first.Link(a, b, carries{})
+	second.Link(a, b, ticket{})
+	first.OnUnlink(func(_, _ ecs.Entity, _ carries) { panic("first") })
+	second.OnUnlink(func(_, _ ecs.Entity, _ ticket) { told++; panic("second") })
+	require.Equal(t, "first", panicOf(func() { s.Despawn(b) }))
+	require.Equal(t, 1, told)
+	second.Link(a, a, ticket{})
+	require.Equal(t, 1, told)
 }

@@ -13,19 +13,23 @@ type rowCursor struct {
 	cursor query.Cursor
 	query  *query.Query
 	lease  *store.Lease
+	// visitor is 0 unless the loop writes a component that has an index.
+	visitor store.Visitor
 }
 
 func (r *rowCursor) open(q *Query) {
 	if r.query, r.lease = &q.query, q.query.World.HoldRows(); r.lease == nil {
 		r.lease = q.query.World.NewLease()
 	}
-	q.query.Filter(1, true)
+	q.query.BeginFilter(true)
 	r.cursor.Open(&q.query, true)
 }
 
 func (r *rowCursor) close() {
 	if !r.lease.Ended() {
-		r.query.Filter(-1, true)
+		if r.query.EndFilter(true); r.visitor != 0 {
+			r.query.World.EndVisits(r.visitor)
+		}
 		r.query.World.ReleaseRows()
 	}
 }
@@ -58,7 +62,9 @@ func (r *rowCursor) strip(v *store.View) strip {
 	col := r.chunk().column(v)
 	if v.Touch(true); col != nil {
 		if v.Clock != 0 || race.Enabled && v.Writes() {
-			col.Stamp = v.Clock
+			if col.Stamp = v.Clock; v.Of.Followed() {
+				r.visitor = v.Of.Visit(r.visitor, r.cursor.Chunk)
+			}
 		}
 		return strip{v.Of.At(col.Data, r.cursor.Start), ^uintptr(0)}
 	}

@@ -243,21 +243,28 @@ func (q *Query) Matches(ch *store.Chunk, row int) bool {
 	return q.admits(ch.Table) && q.changed(ch) && q.shows(ch, row)
 }
 
-// Filter adds 1 or -1 to the passes over the relations that the query matches by.
-func (q *Query) Filter(n int64, rowLoop bool) {
+// BeginFilter forbids changes to the relations that the query matches by, until EndFilter.
+func (q *Query) BeginFilter(rowLoop bool) {
 	for _, c := range q.relations {
-		c.Filtering.Add(n, rowLoop)
+		c.BeginFilter(rowLoop)
+	}
+}
+
+// EndFilter ends a BeginFilter.
+func (q *Query) EndFilter(rowLoop bool) {
+	for _, c := range q.relations {
+		c.Filtering.Add(-1, rowLoop)
 	}
 }
 
 // Hold is World.Hold for a pass over the query, which Unhold must end.
 func (q *Query) Hold() {
 	q.World.Hold()
-	q.Filter(1, false)
+	q.BeginFilter(false)
 }
 
 // Unhold ends a Hold.
 func (q *Query) Unhold() {
-	q.Filter(-1, false)
+	q.EndFilter(false)
 	q.World.Release()
 }

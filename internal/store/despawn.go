@@ -68,9 +68,18 @@ func (w *World) despawnPlain(ch *Chunk, row int) {
 	w.Despawn(ch.Handles[row]) // by the short path, now
 }
 
+// announce reaches every state even if an observer panics, as news that stayed queued would be
+// told after some later change. It is unwind.Each without the closures, for Despawn's sake.
 func (w *World) announce() {
-	for _, state := range w.attached {
-		state.Announce()
+	next := 0
+	defer func() {
+		for ; next < len(w.attached); next++ {
+			unwind.IgnorePanic(w.attached[next].Announce)
+		}
+	}()
+	for next < len(w.attached) {
+		next++
+		w.attached[next-1].Announce()
 	}
 }
 

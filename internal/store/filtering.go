@@ -18,6 +18,13 @@ func (g *guard) FilterBy(c *Component) {
 	}
 }
 
+// BeginFilter counts a pass that matches by c. In a shared stage it first waits for an earlier
+// system that writes c, whose changes the count would refuse.
+func (c *Component) BeginFilter(rowLoop bool) {
+	c.AwaitSwitches()
+	c.Filtering.Add(1, rowLoop)
+}
+
 // Add adds 1 or -1.
 func (f *Filtering) Add(n int64, rowLoop bool) {
 	if rowLoop {

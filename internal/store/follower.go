@@ -51,6 +51,51 @@ func (m *Mirror) Close() {
 	m.of.Written.startOrStop()
 }
 
+// Visitor tells one row loop from another.
+type Visitor uint64
+
+// visit is the chunk in which a row loop is writing a component. The loop stamps it only on
+// entering, so the chunk must stay marked until the loop has moved on.
+type visit struct {
+	by    Visitor
+	of    *Component
+	chunk int
+}
+
+// Followed reports whether a row loop that writes c must call Visit.
+func (c *Component) Followed() bool { return c.Written.followed }
+
+// Visit notes that a row loop has moved to a chunk. The loop passes 0 at first, and from then
+// on what was returned.
+func (c *Component) Visit(by Visitor, ch *Chunk) Visitor {
+	w := c.World
+	w.deciding.Lock()
+	defer w.deciding.Unlock()
+	if by == 0 {
+		w.visitors++
+		by = w.visitors
+	}
+	if i := slices.IndexFunc(w.visits, func(v visit) bool { return v.by == by && v.of == c }); i >= 0 {
+		w.visits[i].chunk = ch.ID
+	} else {
+		w.visits = append(w.visits, visit{by, c, ch.ID})
+	}
+	return by
+}
+
+// EndVisits follows a row loop that called Visit. Those of one that panics go with its hold.
+func (g *guard) EndVisits(by Visitor) {
+	g.deciding.Lock()
+	defer g.deciding.Unlock()
+	g.visits = slices.DeleteFunc(g.visits, func(v visit) bool { return v.by == by })
+}
+
+func (c *Component) visited(chunk int) bool {
+	c.World.deciding.Lock()
+	defer c.World.deciding.Unlock()
+	return slices.ContainsFunc(c.World.visits, func(v visit) bool { return v.of == c && v.chunk == chunk })
+}
+
 // Current reports whether Update has nothing to do. It needs the read lock.
 func (m *Mirror) Current() bool {
 	w, stamps := m.of.World, uint64(0)
@@ -69,7 +114,9 @@ func (f *Follower) collect() {
 	atomic.AddUint64(&w.ticks, 1) // so that the next row to move stamps its chunk again
 	for i := range c.Columns {
 		if col := &c.Columns[i]; col.Stamp&unfollowed != 0 || f.replaced != w.Replaced && col.Data != nil {
-			col.Stamp &^= unfollowed
+			if !c.visited(c.Base + i) {
+				col.Stamp &^= unfollowed
+			}
 			for _, m := range f.mirrors {
 				m.mark(c.Base + i)
 			}

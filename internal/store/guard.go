@@ -45,6 +45,8 @@ type guard struct {
 	former      []weak.Pointer[Lease] // that loops may still have
 	excused     int                   // row holds that were left by EndRowLoops
 	filterings  []*Filtering          // that row loops may be part of
+	visits      []visit               // of the row loops that a Follower must know of
+	visitors    Visitor               // the last one so far
 	// structure stands for the world's structure in the eyes of the race detector.
 	structure uint64
 
@@ -174,7 +176,7 @@ func (g *guard) dropRowHolds(over func(loops int) bool) bool {
 	for _, f := range g.filterings {
 		f.rowLoops.Add(-f.rowLoops.Load())
 	}
-	g.former, g.excused = nil, 0
+	g.former, g.excused, g.visits = nil, 0, nil
 	g.holds.Add(-held)
 	return true
 }

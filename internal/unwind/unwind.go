@@ -21,13 +21,14 @@ func While(more func() bool, step func()) {
 	}
 	defer func() {
 		for more() {
-			ignorePanic(run)
+			IgnorePanic(run)
 		}
 	}()
 	run()
 }
 
-func ignorePanic(run func()) {
+// IgnorePanic is for work that is done while an earlier panic is under way.
+func IgnorePanic(run func()) {
 	defer func() { _ = recover() }()
 	run()
 }
