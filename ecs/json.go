@@ -38,7 +38,7 @@ func (w *World) LoadPrefabs(text []byte) (map[string]*Prefab, error) {
 }
 
 // EntityJSON returns an entity with its descendants, in the form of one prefab of
-// [World.LoadPrefabs]. It is a read.
+// [World.LoadPrefabs], with the links that [World.NewPrefab] would keep. It is a read.
 func (w *World) EntityJSON(e Entity) ([]byte, error) {
 	w.store.Hold()
 	defer w.store.Release()

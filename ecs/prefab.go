@@ -14,6 +14,7 @@ import (
 // Each instance owns its values: each [Text] and [List] is copied, and a type's Clone function
 // is called. An Entity field or link that leads to an entity of the prefab leads to that of the
 // instance. Any other is kept as it is, and so is one in a shared value or behind a pointer.
+// But a dead handle that the spawn itself gives out becomes 0, and a link to it is left out.
 type Prefab struct{ prefab *prefab.Prefab }
 
 // NewPrefab returns a prefab of an entity and its descendants as they are now, with the links

@@ -43,6 +43,12 @@ func delegated(t *layout.Type) bool {
 		methods.Implements(reflect.TypeFor[encoding.TextMarshaler]()) && methods.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
+// parses reports whether a type has a method to read itself, with or without one to write.
+func parses(t *layout.Type) bool {
+	methods := reflect.PointerTo(t.Go)
+	return methods.Implements(reflect.TypeFor[json.Unmarshaler]()) || methods.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+}
+
 // field is one that JSON has.
 type field struct {
 	layout.Field

@@ -39,6 +39,10 @@ func (c Codec) read(n *jsontree.Node, t *layout.Type, p unsafe.Pointer) error {
 		return mismatch(n, "the name of an entity, or null")
 	case delegated(t):
 		return readDelegated(n, v)
+	case isString && parses(t) && !(v.CanFloat() && slices.Contains(notFinite, text)):
+		// Such a type is written by its kind, so every form that Append gives is read that way.
+		c.freeBuffers(t, p)
+		return readDelegated(n, v)
 	case v.Kind() == reflect.Struct:
 		return c.readStruct(n, t, p)
 	case v.Kind() == reflect.Array:
@@ -47,6 +51,22 @@ func (c Codec) read(n *jsontree.Node, t *layout.Type, p unsafe.Pointer) error {
 		return readLeaf(n, v)
 	}
 	return nil
+}
+
+// freeBuffers is for a part of a value that is about to be overwritten whole.
+func (c Codec) freeBuffers(t *layout.Type, p unsafe.Pointer) {
+	if schema.BufferElem(t) != nil {
+		ref := (*schema.Ref)(p)
+		c.Heap.Free(*ref)
+		*ref = schema.Ref{}
+		return
+	}
+	for _, f := range t.Fields {
+		c.freeBuffers(f.Type, unsafe.Add(p, f.Offset))
+	}
+	for i := 0; t.Go.Kind() == reflect.Array && i < t.Len; i++ {
+		c.freeBuffers(t.Elem, unsafe.Add(p, i*t.Elem.Size))
+	}
 }
 
 func mismatch(n *jsontree.Node, want string) error {
@@ -195,9 +215,11 @@ func whole(number json.Number) string {
 	return string(number)
 }
 
+var notFinite = []string{"NaN", "Inf", "+Inf", "-Inf"}
+
 func readFloat(n *jsontree.Node, bits int) (float64, error) {
 	number, _ := n.Token.(json.Number)
-	if text, _ := n.Token.(string); slices.Contains([]string{"NaN", "Inf", "+Inf", "-Inf"}, text) {
+	if text, _ := n.Token.(string); slices.Contains(notFinite, text) {
 		number = json.Number(text)
 	}
 	x, err := strconv.ParseFloat(string(number), bits)

@@ -62,6 +62,9 @@ func readLayer(n *jsontree.Node) (l layer, err error) {
 			*into = item
 		}
 	}
+	if name := textOf(l.name); name == "self" || name == "parent" || name == "root" {
+		return l, l.name.Errorf("the name %q is reserved, as self, parent and root have a fixed meaning", name)
+	}
 	return l, nil
 }
 
@@ -160,6 +163,11 @@ func (r *reader) outlineOf(objects []*jsontree.Node, parent int) error {
 	}
 	self := len(r.outlines)
 	r.outlines = append(r.outlines, own)
+	for _, l := range own.layers { // what a base says of its root must hold under any new name
+		if name := textOf(l.name); l.name != nil && !r.knownAs(self, name) {
+			r.known[name] = append(r.known[name], self)
+		}
+	}
 	for _, objects := range children {
 		child, _ := readLayer(objects[0]) // it was read above
 		if name := textOf(child.name); name != "" {
@@ -172,9 +180,14 @@ func (r *reader) outlineOf(objects []*jsontree.Node, parent int) error {
 	return nil
 }
 
+func (r *reader) knownAs(node int, name string) bool {
+	_, found := slices.BinarySearch(r.known[name], node)
+	return found
+}
+
 // entity returns the one that a node means by a name: itself, its parent or the root; the
-// nearest child of that name, looking from the node upwards; the only entity in the prefab
-// with the name; or a live entity by its handle.
+// nearest child or ancestor of that name, looking from the node upwards; the only entity in
+// the prefab with the name; or a live entity by its handle.
 func (r *reader) entity(node int, name string) (entity.Handle, error) {
 	parent := r.outlines[node].parent
 	if place, known := map[string]int{"self": node, "parent": parent, "root": 0}[name]; known {
@@ -183,19 +196,25 @@ func (r *reader) entity(node int, name string) (entity.Handle, error) {
 		}
 		return store.Placeholder(place), nil
 	}
-	if places := r.anywhere[name]; len(places) == 1 {
+	if places := r.known[name]; len(places) == 1 {
 		return store.Placeholder(places[0]), nil
 	}
-	for at := node; at >= 0 && len(r.anywhere[name]) > 0; at = r.outlines[at].parent {
+	for at := node; at >= 0 && len(r.known[name]) > 0; at = r.outlines[at].parent {
 		if place, found := r.outlines[at].names[name]; found {
 			return store.Placeholder(place), nil
 		}
+		if r.knownAs(at, name) {
+			return store.Placeholder(at), nil
+		}
 	}
-	if len(r.anywhere[name]) > 0 {
+	if places := r.anywhere[name]; len(places) == 1 { // the others only inherit it
+		return store.Placeholder(places[0]), nil
+	}
+	if len(r.known[name]) > 0 {
 		return 0, fmt.Errorf("several entities have the name %q, and none is a child of this one or of its ancestors", name)
 	}
 	if e, ok := jsonvalue.ParseEntity(name); ok {
 		return e, nil
 	}
-	return 0, fmt.Errorf("no entity has the name %q; there are self, parent, root and %s", name, listed(slices.Sorted(maps.Keys(r.anywhere))))
+	return 0, fmt.Errorf("no entity has the name %q; there are self, parent, root and %s", name, listed(slices.Sorted(maps.Keys(r.known))))
 }

@@ -87,6 +87,29 @@ func (p *Prefab) finish() {
 	if len(p.links) > 0 {
 		p.Extras = p
 	}
+	p.listOutside()
+}
+
+func (p *Prefab) listOutside() {
+	note := func(e *entity.Handle) {
+		if *e != 0 && *e < entity.Provisional {
+			p.Outside = append(p.Outside, *e)
+		}
+	}
+	for _, node := range p.Nodes {
+		for _, v := range node.Values {
+			if c := v.Of; v.Data != nil && c.Kind == store.PerEntity && len(c.Entities)+len(c.Refs) > 0 {
+				p.keeper.Of(c).EachHandle(v.Data, note)
+			}
+		}
+	}
+	for i := range p.links {
+		l := &p.links[i]
+		note(&l.target)
+		l.Of.EachHandle(l.data, note)
+	}
+	slices.Sort(p.Outside)
+	p.Outside = slices.Compact(p.Outside)
 }
 
 // eachLink visits the links of the instances, but for those to an entity that has ended.
@@ -95,7 +118,7 @@ func (p *Prefab) eachLink(in store.Instances, of *relation.Links, visit func(l *
 		for j := range p.links {
 			l := &p.links[j]
 			target := in.Resolve(i, l.target)
-			if _, alive := p.World.Index.Slot(target); (of == nil || l.Links == of) && (alive || target != l.target) {
+			if _, alive := p.World.Index.Slot(target); (of == nil || l.Links == of) && (alive || target != l.target && target != 0) {
 				visit(l, i, in.Resolve(i, l.source), target)
 			}
 		}

@@ -35,7 +35,15 @@ type reader struct {
 	// The prefab at hand.
 	outlines []outline
 	anywhere map[string][]int // the nodes with each name
+	known    map[string][]int // likewise, with the names that they inherit
 	entered  map[*jsontree.Node]bool
+	partners map[partner]entity.Handle
+}
+
+// partner is one end of a link in a relation that forms pairs.
+type partner struct {
+	of  *relation.Links
+	end entity.Handle
 }
 
 // Read returns the prefabs in a JSON object, by their keys, or an error and none.
@@ -96,6 +104,7 @@ func (r *reader) spend(n *jsontree.Node, cost int) error {
 
 func (r *reader) prefab(n *jsontree.Node) (*Prefab, error) {
 	r.outlines, r.anywhere, r.entered = nil, map[string][]int{}, map[*jsontree.Node]bool{}
+	r.known, r.partners = map[string][]int{}, map[partner]entity.Handle{}
 	if l, _ := readLayer(n); l.name != nil { // outlineOf reports an error
 		r.anywhere[textOf(l.name)] = []int{0}
 	}
@@ -243,7 +252,21 @@ func (r *reader) links(p *Prefab, node int, of *relation.Links, list *jsontree.N
 		if l.target, err = r.entity(node, name); err != nil {
 			return to.Errorf("%w", err)
 		}
+		if of.Exclusive() && !r.pair(l) {
+			return to.Errorf("the relation allows one partner, and this entity or %q already has another", name)
+		}
 		p.links = append(p.links, l)
 	}
 	return nil
+}
+
+// pair reports whether a link leaves the earlier ones in place. Both ends may state one link.
+func (r *reader) pair(l link) bool {
+	for _, ends := range [...][2]entity.Handle{{l.source, l.target}, {l.target, l.source}} {
+		if other, taken := r.partners[partner{l.Links, ends[0]}]; taken && other != ends[1] {
+			return false
+		}
+		r.partners[partner{l.Links, ends[0]}] = ends[1]
+	}
+	return true
 }

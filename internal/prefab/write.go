@@ -124,17 +124,13 @@ func (out *writer) node(e entity.Handle, depth int) {
 }
 
 func (out *writer) links(r *relation.Links, e entity.Handle, depth int) {
-	targets, data := r.Gather(e, relation.Out)
-	for i, target := range targets {
-		if _, inside := out.places[target]; inside && !r.Stores(e, target) {
-			continue
-		}
+	out.eachLink(r, e, func(target entity.Handle, data unsafe.Pointer) {
 		if out.item(depth, ""); r.Of.Size == 0 {
 			out.text = jsonvalue.AppendString(out.text, target.Text())
-			continue
+			return
 		}
 		out.text = append(jsonvalue.AppendString(append(out.text, `{"to": `...), target.Text()), `, "data": `...)
-		out.value(r.Of, r.Of.At(data, i))
+		out.value(r.Of, data)
 		out.text = append(out.text, '}')
-	}
+	})
 }

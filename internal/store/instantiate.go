@@ -22,7 +22,7 @@ type instancer struct {
 
 // Instantiate spawns the instances, or none, and returns the first root.
 func (w *World) Instantiate(o Order) (first entity.Handle, err error) {
-	if int64(o.N)*int64(len(o.Nodes)) > int64(entity.Max-w.Index.Live-w.Index.Retired) {
+	if o.N > (entity.Max-w.Index.Live-w.Index.Retired)/len(o.Nodes) {
 		return 0, fmt.Errorf("ecs: %d instances would pass the limit of %d entities: %w", o.N, entity.Max, arena.ErrOutOfMemory)
 	}
 	if w.tidy(); o.Extras != nil {
@@ -43,11 +43,11 @@ func (w *World) Instantiate(o Order) (first entity.Handle, err error) {
 		return 0, err
 	}
 	in.fill(&o, root)
+	defer w.announce()
 	if o.Extras != nil {
 		o.Extras.Make(in.Instances)
 	}
 	first = in.Entities[0]
-	defer w.announce()
 	for i, roots := 0, 0; o.Init != nil && roots < o.N; i++ {
 		roots += in.rows[i].Len
 		w.initRows(o.Init, in.rows[i])
@@ -130,6 +130,7 @@ func (in *instancer) reserve(o *Order, root []Value) (err error) {
 		return err
 	}
 	in.Entities = w.Index.Upcoming(in.Entities, total)
+	in.noteReused(o.Outside)
 	for node := range in.tables {
 		for i, v := range o.valuesOf(node, root) {
 			if override := node == 0 && i < len(o.Overrides); v.needsMaking() && !(override && o.Given) {
@@ -148,6 +149,12 @@ func (in *instancer) reserve(o *Order, root []Value) (err error) {
 	for i := 0; o.Given && i < len(o.Overrides); i++ {
 		if w.claims, err = w.ClaimBuffers(w.claims, o.Overrides[i], nil, true); err != nil {
 			return err
+		}
+	}
+	// Storing uses up the overrides' loose buffers, but only now that nothing can fail.
+	for i := 0; !o.Given && i < len(o.Overrides); i++ {
+		for _, f := range o.Overrides[i].Of.Refs {
+			w.Heap.FreeUnowned(*f.In(o.Overrides[i].Data))
 		}
 	}
 	done = true
@@ -180,9 +187,6 @@ func (in *instancer) make(v Value, o *Order, override bool) error {
 			c.EachHandle(p, func(e *entity.Handle) { *e = in.Resolve(run.n, *e) })
 		}
 		c.Deepen(p)
-	}
-	for i := 0; override && i < len(c.Refs); i++ {
-		heap.FreeUnowned(*c.Refs[i].In(v.Data)) // storing uses it up
 	}
 	return nil
 }

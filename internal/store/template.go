@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/basalt/basalt/arena"
 	"github.com/basalt/basalt/internal/entity"
 	"github.com/basalt/basalt/internal/owned"
@@ -12,6 +14,9 @@ type Template struct {
 	Nodes []Node
 	// Heap has the buffers of the values.
 	Heap *owned.Heap
+	// Outside has, in ascending order, the entities that the values and Extras name and that
+	// are not the template's own.
+	Outside []entity.Handle
 	// Extras, if any, is what else an instance has.
 	Extras Extras
 }
@@ -40,12 +45,31 @@ const placeholders = entity.Provisional | entity.Provisional>>1
 type Instances struct {
 	N        int
 	Entities []entity.Handle
+	// reused has those of the Entities that the template has as Outside. They were dead before
+	// the spawn, and meant others: in another world, or before a restore.
+	reused map[entity.Handle]bool
 }
 
-// Resolve returns the entity that e stands for in one instance.
+func (in *Instances) noteReused(outside []entity.Handle) {
+	in.reused = nil
+	for i := 0; len(outside) > 0 && i < len(in.Entities); i++ {
+		if _, found := slices.BinarySearch(outside, in.Entities[i]); found {
+			if in.reused == nil {
+				in.reused = map[entity.Handle]bool{}
+			}
+			in.reused[in.Entities[i]] = true
+		}
+	}
+}
+
+// Resolve returns the entity that e stands for in one instance, which is one of the instances'
+// only if e is a Placeholder.
 func (in Instances) Resolve(instance int, e entity.Handle) entity.Handle {
 	if node := uint64(e - placeholders); node < uint64(len(in.Entities)/in.N) {
 		return in.Entities[int(node)*in.N+instance]
+	}
+	if in.reused != nil && in.reused[e] {
+		return 0
 	}
 	return e
 }
