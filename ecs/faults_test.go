@@ -18,6 +18,7 @@ import (
 type brink struct {
 	scene
 	e, other ecs.Entity
+	owner    ecs.Entity // of a List
 	wide     ecs.Component[modelWide]
 	notes    ecs.Component[memo]
 	later    *ecs.Snapshot // of a larger world
@@ -31,6 +32,9 @@ func newBrink(t *testing.T, later *ecs.Snapshot) *brink {
 	b.fill(t, 8, b.pos, b.vel, b.notes)
 	b.e = b.fill(t, 8, b.pos, b.badge, b.Partitions().With(1))[0]
 	b.badge.Get(b.e).Name.Set(b.World, strings.Repeat("x", 70_000))
+	owners := ecs.ComponentOf[modelOwner](b.World)
+	b.owner = b.fill(t, 8, owners)[0]
+	owners.Get(b.owner).Items.Set(b.World, 1, 2, 3)
 	b.fill(t, 2*(4096+16)+2-1-b.Len()-8, b.asleep)
 	b.fill(t, 8, b.asleep, b.vel)
 	return b
@@ -69,6 +73,10 @@ var faultyOps = map[string]func(b *brink) error{
 		return b.vel.RemoveAll(b.Query(b.pos))
 	},
 	"Text.Set": func(b *brink) error { b.badge.Get(b.e).Name.Set(b.World, strings.Repeat("y", 200_000)); return nil },
+	"List.Insert": func(b *brink) error {
+		ecs.ComponentOf[modelOwner](b.World).Get(b.owner).Items.Insert(b.World, 1, make([]uint32, 50_000)...)
+		return nil
+	},
 	"queued Spawn": func(b *brink) error {
 		b.Commands().Spawn(b.long())
 		b.DiscardCommands()

@@ -158,6 +158,7 @@ func (r *modelRun) changeOne() {
 			p.Name.Set(r.World, textOfSeed(seed))
 			p.Items.Set(r.World, seed)
 			p.Items.Append(r.World, itemsOfSeed(seed)[1:]...)
+			r.editList(e, &p.Items, seed)
 			m.set(ownerKind, seed)
 		}
 	default:
@@ -165,6 +166,26 @@ func (r *modelRun) changeOne() {
 		m.set(k, seed)
 	}
 	r.checkEntity(e)
+}
+
+// editList inserts and deletes as a slice does, and ends with the items of the seed.
+func (r *modelRun) editList(e ecs.Entity, l *ecs.List[uint32], seed uint32) {
+	want := itemsOfSeed(seed)
+	for range 3 {
+		i, from := r.choose(256)%(len(want)+1), r.choose(256)%len(want)
+		items := []uint32{1, 2, 3, 4}[:r.choose(5)]
+		if r.choose(2) == 0 {
+			items = l.Items(r.World)[from:min(from+len(items), len(want))]
+		}
+		want = slices.Insert(want, i, items...)
+		l.Insert(r.World, i, items...)
+		r.expect(slices.Equal(l.Items(r.World), want), "Insert", e)
+	}
+	i := r.choose(256) % (len(want) + 1)
+	j := min(i+r.choose(8), len(want))
+	l.Delete(r.World, i, j)
+	r.expect(slices.Equal(l.Items(r.World), slices.Delete(want, i, j)), "Delete", e)
+	l.Set(r.World, itemsOfSeed(seed)...)
 }
 
 func (r *modelRun) reparent() {

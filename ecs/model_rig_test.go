@@ -284,11 +284,15 @@ type modelFilter struct {
 	all         modelShape
 	none, anyOf kindSet
 	link        modelLinkTerm
+	exact       bool
 }
 
 func (r *modelRig) query(f modelFilter) *ecs.Query {
 	if r.queries[f] == nil {
 		terms := append(r.shapeTerms(f.all), ecs.Without(r.terms(f.none)...), ecs.Optional(r.pair))
+		if f.exact { // the model does not know who has a modelTarget
+			terms = []ecs.Term{ecs.Exactly(r.shapeTerms(f.all)...), ecs.Without(r.terms(f.none)...), ecs.Optional(r.pair, r.target)}
+		}
 		if f.anyOf != 0 {
 			terms = append(terms, ecs.AnyOf(r.terms(f.anyOf)...))
 		}

@@ -69,6 +69,10 @@ func (s modelState) matches(e ecs.Entity, f modelFilter) bool {
 	if f.link != (modelLinkTerm{}) && s.meets(e, f.link) == f.link.negated {
 		return false
 	}
+	named := f.all.kinds | f.none | f.anyOf | 1<<pairKind
+	if f.exact && (m.kinds&^named != 0 || m.partition != f.all.partition || m.colour != f.all.colour) {
+		return false
+	}
 	on := m.kinds &^ m.off
 	return on&f.all.kinds == f.all.kinds && on&f.none == 0 && (f.anyOf == 0 || on&f.anyOf != 0) &&
 		(f.all.partition == 0 || f.all.partition == m.partition) && (f.all.colour == 0 || f.all.colour == m.colour)

@@ -75,7 +75,9 @@ func (r *modelRun) shape() modelShape {
 }
 
 func (r *modelRun) filter() modelFilter {
-	switch r.choose(5) {
+	switch r.choose(6) {
+	case 5:
+		return modelFilter{all: r.shape(), none: r.someKinds(1), exact: true}
 	case 4:
 		return modelFilter{all: modelShape{kinds: r.someKinds(1)}, link: r.someLinkTerm()}
 	case 0:
@@ -285,7 +287,7 @@ func TestModel(t *testing.T) {
 // The same figure on every platform, build and number of workers.
 func TestModelHasItsRecordedChecksum(t *testing.T) {
 	for _, workers := range []int{3, 1}[:scaled(2, 1)] {
-		require.Equal(t, "3ca3221108b37402", fmt.Sprintf("%016x", runModel(t, modelScript(7, 2500), workers, 1000)))
+		require.Equal(t, "8baf7bee1cc98c75", fmt.Sprintf("%016x", runModel(t, modelScript(7, 2500), workers, 1000)))
 	}
 }
 
