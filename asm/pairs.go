@@ -2,31 +2,33 @@ package asm
 
 import "unsafe"
 
-// Overrun is how far past their ends [NearPairs] reads the candidates and writes the output.
-const Overrun = 16
+const (
+	// MostPoints and MostCandidates are how many a [PairSearch] holds.
+	MostPoints, MostCandidates = 256, 1024
 
-// PairSearch is a run of points in one line of a grid, and the line to pair them with.
+	enoughPairs = 1024 // after which no further point is begun
+	overrun     = 16   // how far vectors reach past the ends
+)
+
+// PairSearch is a run of points in one line of a grid, and their candidates in another or the same.
 type PairSearch struct {
-	// Own has the coordinates of the points, and Others those of the candidates from the index
-	// FirstOther on. The third is nil in two dimensions.
-	Own, Others [3]*float32
-	// Cells has the points' cells. Less FirstCell, each is an index into Starts.
-	Cells *int32
-	// Starts has the index of the first candidate in each of LineLen cells, and then their end.
-	Starts *int32
-	A, B   *int32
+	Points     [3][MostPoints]float32
+	Candidates [3][MostCandidates + overrun]float32
+	// Pairs has a point's place in the high half of each, and a candidate's in the low.
+	Pairs [enoughPairs + MostCandidates + overrun]uint32
 
-	First, End                int // the indices of the points
-	FirstOther                int
-	FirstCell, LineLen, Reach int
-	// Ahead is 1 if a point takes only the candidates after it, and otherwise 0.
-	Ahead int
-	// Count is how many pairs A and B have. No point is begun once it is past Enough.
-	Count, Enough int
+	// Cells has the points' cells. A point's candidates start at Starts[cell+Low], and end at
+	// Starts[cell+High], which are both less FirstCandidate.
+	Cells, Starts             *int32
+	Low, High, FirstCandidate int
+	// After is added to a point's place to give the least place of a candidate that it takes.
+	After int
+	// Next and End are the places of the points to do. Count is the number of Pairs.
+	Next, End, Count int
 	// Limit is the greatest squared distance.
 	Limit float32
-	// Dense says that a point has about eight candidates or more.
-	Dense bool
+	// Solid means three dimensions, and Dense that a point has about eight candidates or more.
+	Solid, Dense bool
 }
 
 // PairSum is a column of values for each end of some pairs, and the totals to add them to.

@@ -13,28 +13,38 @@ import (
 // HasPairs reports whether the instruction set in use has [NearPairs] and [AddPairs].
 func HasPairs() bool { return isa.Lanes() != 0 }
 
-// NearPairs appends the pairs within the limit to A and B, in ascending order, and returns the
-// index of the first point that it has not done. There is at least one point.
-func NearPairs(s *PairSearch) (next int) {
-	switch flat := s.Own[2] == nil; {
-	case isa.Lanes() == 16 && flat:
-		return nearFlat512(s)
-	case isa.Lanes() == 16:
-		return nearSolid512(s)
-	case !flat:
-		return nearSolid256(s, &setBits)
+// NearPairs lists the pairs within the limit, in ascending order, for one or more of the points,
+// and moves Next past those.
+func NearPairs(s *PairSearch) {
+	switch wide := isa.Lanes() == 16; {
+	case wide && s.Solid:
+		nearSolid512(s, &masks)
+	case wide && s.Dense:
+		nearFlat512(s, &masks)
+	case s.Solid:
+		nearSolid256(s, &masks)
 	case s.Dense:
-		return nearFlatDense256(s, &setBits)
+		nearFlatDense256(s, &masks)
+	default:
+		nearFlat256(s, &masks)
 	}
-	return nearFlat256(s, &setBits)
 }
 
-// setBits has, for each mask, the places of its set bits, a byte each.
-var setBits = func() (table [256]uint64) {
-	for mask := 1; mask < len(table); mask++ {
-		table[mask] = table[mask&(mask-1)]<<8 | uint64(bits.TrailingZeros(uint(mask)))
+type maskTables struct {
+	// setBits has, for each mask, the places of its set bits, a byte each.
+	setBits [256]uint64
+	// firstLanes has, at n+8, the mask of the first n lanes, if there are so many.
+	firstLanes [8 + MostCandidates + 1]uint16
+}
+
+var masks = func() (t maskTables) {
+	for mask := 1; mask < len(t.setBits); mask++ {
+		t.setBits[mask] = t.setBits[mask&(mask-1)]<<8 | uint64(bits.TrailingZeros(uint(mask)))
 	}
-	return table
+	for n := range MostCandidates + 1 {
+		t.firstLanes[n+8] = 1<<n - 1
+	}
+	return t
 }()
 
 // AddPairs adds the first 8 or 16 bytes of each value, which are float32s or float64s, to the
@@ -52,19 +62,19 @@ func AddPairs(s *PairSum, bytes, laneBytes uintptr) (done int) {
 }
 
 //go:noescape
-func nearFlat512(s *PairSearch) int
+func nearFlat512(s *PairSearch, tables *maskTables)
 
 //go:noescape
-func nearSolid512(s *PairSearch) int
+func nearSolid512(s *PairSearch, tables *maskTables)
 
 //go:noescape
-func nearFlat256(s *PairSearch, table *[256]uint64) int
+func nearFlat256(s *PairSearch, tables *maskTables)
 
 //go:noescape
-func nearFlatDense256(s *PairSearch, table *[256]uint64) int
+func nearFlatDense256(s *PairSearch, tables *maskTables)
 
 //go:noescape
-func nearSolid256(s *PairSearch, table *[256]uint64) int
+func nearSolid256(s *PairSearch, tables *maskTables)
 
 //go:noescape
 func addTwo64(s *PairSum) int

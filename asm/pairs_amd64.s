@@ -7,216 +7,188 @@ DATA lanes<>+0(SB)/8, $0x0706050403020100
 DATA lanes<>+8(SB)/8, $0x0f0e0d0c0b0a0908
 GLOBL lanes<>(SB), RODATA|NOPTR, $16
 
-// In the searches, DI is the PairSearch, SI the number of points done, BX the count of pairs, R8
-// the next candidate and R9 the end of them. R10 to R12 lead to the candidates' coordinates by
-// their indices, and R13 is the least candidate that the point may take.
+// In the searches, DI is the PairSearch and DX the tables. SI is the point's place, BX the count of
+// pairs, R8 the next candidate's place and R9 how many are left. R10 and R11 lead from a cell to the
+// start and end of its candidates, R12 is Cells and R13 is After.
+//
+// Vectors 4 to 6 have the point's coordinates, and 8 the next pair. Vector 7 has the point's part of
+// a pair, 9 what to add to that for the next point, 10 the limit and 11 the number of lanes.
 
-#define BEGIN \
-	XORL SI, SI; \
-	MOVQ PairSearch_Count(DI), BX; \
-	MOVQ PairSearch_FirstOther(DI), AX; \
-	NEGQ AX; \
-	MOVQ PairSearch_Others+0(DI), R10; \
-	MOVQ PairSearch_Others+8(DI), R11; \
-	MOVQ PairSearch_Others+16(DI), R12; \
-	LEAQ (R10)(AX*4), R10; \
-	LEAQ (R11)(AX*4), R11; \
-	LEAQ (R12)(AX*4), R12; \
-	MOVQ PairSearch_First(DI), R13; \
-	IMULQ PairSearch_Ahead(DI), R13
-
-// CANDIDATES also leaves the address of their end in DX.
-#define CANDIDATES \
-	MOVQ PairSearch_Cells(DI), AX; \
-	MOVL (AX)(SI*4), R8; \
-	SUBQ PairSearch_FirstCell(DI), R8; \
-	MOVQ PairSearch_Reach(DI), AX; \
-	LEAQ 1(R8)(AX*1), R9; \
-	XORL CX, CX; \
-	SUBQ AX, R8; \
-	CMOVQLT CX, R8; \
-	MOVQ PairSearch_LineLen(DI), AX; \
-	CMPQ R9, AX; \
-	CMOVQGT AX, R9; \
+#define BEGIN(width, point, next, limit, step) \
+	MOVQ PairSearch_Next(DI), SI; \
+	XORL BX, BX; \
 	MOVQ PairSearch_Starts(DI), AX; \
-	LEAQ (AX)(R9*4), DX; \
-	MOVL (AX)(R8*4), R8; \
-	MOVL (DX), R9; \
-	ADDQ PairSearch_Ahead(DI), R13; \
-	CMPQ R8, R13; \
-	CMOVQLT R13, R8
+	MOVQ PairSearch_Low(DI), R10; \
+	MOVQ PairSearch_High(DI), R11; \
+	LEAQ (AX)(R10*4), R10; \
+	LEAQ (AX)(R11*4), R11; \
+	MOVQ PairSearch_Cells(DI), R12; \
+	MOVQ PairSearch_After(DI), R13; \
+	MOVL $0x10000, AX; \
+	VMOVD AX, X9; \
+	VPBROADCASTD X9, next; \
+	IMULL SI, AX; \
+	VMOVD AX, X7; \
+	VPBROADCASTD X7, point; \
+	VBROADCASTSS PairSearch_Limit(DI), limit; \
+	MOVL $width, AX; \
+	VMOVD AX, X11; \
+	VPBROADCASTD X11, step
 
-#define OWN(axis, into) \
-	MOVQ PairSearch_Own+axis(DI), AX; \
-	VBROADCASTSS (AX)(SI*4), into
+#define POINT(x, y) \
+	MOVL (R12)(SI*4), AX; \
+	MOVL (R10)(AX*4), R8; \
+	MOVL (R11)(AX*4), R9; \
+	SUBQ PairSearch_FirstCandidate(DI), R8; \
+	SUBQ PairSearch_FirstCandidate(DI), R9; \
+	LEAQ (R13)(SI*1), AX; \
+	CMPQ R8, AX; \
+	CMOVQLT AX, R8; \
+	SUBQ R8, R9; \
+	VBROADCASTSS PairSearch_Points(DI)(SI*4), x; \
+	VBROADCASTSS (PairSearch_Points+4*const_MostPoints)(DI)(SI*4), y
 
-#define SQUARE(others, own, into) \
-	VSUBPS (others)(R8*4), own, into; \
+#define POINT_Z(z) VBROADCASTSS (PairSearch_Points+8*const_MostPoints)(DI)(SI*4), z
+
+#define SQUARE(axis, skip, own, into) \
+	VSUBPS (PairSearch_Candidates+4*(axis*(const_MostCandidates+const_overrun)+skip))(DI)(R8*4), own, into; \
 	VMULPS into, into, into
 
-// KEEP writes the point's index and the hits, of which the mask in AX has as many as count.
-#define KEEP(point, hits) \
-	MOVQ PairSearch_A(DI), CX; \
-	VMOVUPS point, (CX)(BX*4); \
-	MOVQ PairSearch_B(DI), CX; \
-	VMOVUPS hits, (CX)(BX*4); \
+#define FLAT(skip, x, y, sum, spare) \
+	SQUARE(0, skip, x, sum); \
+	SQUARE(1, skip, y, spare); \
+	VADDPS spare, sum, sum
+
+#define SOLID(skip, x, y, z, sum, spare) \
+	FLAT(skip, x, y, sum, spare); \
+	SQUARE(2, skip, z, spare); \
+	VADDPS spare, sum, sum
+
+// KEEP writes the pairs, of which there are as many as AX has bits.
+#define KEEP(pairs) \
+	VMOVUPS pairs, PairSearch_Pairs(DI)(BX*4); \
 	POPCNTL AX, AX; \
 	ADDQ AX, BX
 
-// NEXT goes on with the candidates or the next point, and leaves the result in AX.
-#define NEXT(ones, index) \
-	CMPQ R8, R9; \
-	JLT candidates; \
-	VPSUBD ones, index, index; \
-	INCQ SI; \
-	MOVQ PairSearch_First(DI), AX; \
-	ADDQ SI, AX; \
-	CMPQ BX, PairSearch_Enough(DI); \
-	JGT done; \
-	CMPQ AX, PairSearch_End(DI); \
-	JLT point; \
-	done: \
-	MOVQ BX, PairSearch_Count(DI); \
-	VZEROUPPER
-
-// Vectors 4 to 6 have the point's coordinates, 7 its index, 8 the next candidate's index and 9 their
-// end. Vector 10 is the limit, 11 the lanes' numbers, 12 all ones and 13 the number of lanes.
-
-#define CONSTANTS(width, index, limit, numbers, step) \
-	VPBROADCASTD PairSearch_First(DI), index; \
-	VBROADCASTSS PairSearch_Limit(DI), limit; \
-	VPMOVZXBD lanes<>(SB), numbers; \
-	VPCMPEQD X12, X12, X12; \
-	MOVL $width, AX; \
-	VMOVD AX, X13; \
-	VPBROADCASTD X13, step
-
-#define POINT512 \
-	CANDIDATES; \
-	OWN(0, Z4); \
-	OWN(8, Z5); \
-	VPBROADCASTD R8, Z8; \
-	VPADDD Z11, Z8, Z8; \
-	VPBROADCASTD (DX), Z9
-
-#define POINT256 \
-	CANDIDATES; \
-	OWN(0, Y4); \
-	OWN(8, Y5); \
-	VMOVD R8, X8; \
-	VPBROADCASTD X8, Y8; \
-	VPBROADCASTD (DX), Y9; \
-	VPSUBD Y11, Y9, Y9
-
-#define FLAT(x, y, sum, spare) \
-	SQUARE(R10, x, sum); \
-	SQUARE(R11, y, spare); \
-	VADDPS spare, sum, sum
-
 #define HITS512 \
-	VPCMPD $1, Z9, Z8, K1; \
+	KMOVW (maskTables_firstLanes+16)(DX)(R9*2), K1; \
 	VCMPPS $2, Z10, Z0, K1, K2; \
 	VPCOMPRESSD Z8, K2, Z0; \
 	KMOVW K2, AX; \
-	KEEP(Z7, Z0); \
-	VPADDD Z13, Z8, Z8; \
-	ADDQ $16, R8
+	KEEP(Z0); \
+	VPADDD Z11, Z8, Z8
 
-#define HITS256 \
+#define HITS256(skip) \
 	VCMPPS $2, Y10, Y0, Y0; \
-	VPCMPGTD Y8, Y9, Y1; \
-	VPAND Y1, Y0, Y0; \
 	VMOVMSKPS Y0, AX; \
-	VPMOVZXBD (DX)(AX*8), Y0; \
+	ANDW (maskTables_firstLanes+16-2*skip)(DX)(R9*2), AX; \
+	VPMOVZXBD maskTables_setBits(DX)(AX*8), Y0; \
 	VPADDD Y8, Y0, Y0; \
-	KEEP(Y7, Y0); \
-	VPADDD Y13, Y8, Y8; \
-	ADDQ $8, R8
+	KEEP(Y0); \
+	VPADDD Y11, Y8, Y8
+
+#define NEXT(done, point, next) \
+	ADDQ $done, R8; \
+	SUBQ $done, R9; \
+	JGT candidates; \
+	VPADDD next, point, point; \
+	INCQ SI; \
+	CMPQ BX, $const_enoughPairs; \
+	JGT end; \
+	CMPQ SI, PairSearch_End(DI); \
+	JLT points; \
+	end: \
+	MOVQ SI, PairSearch_Next(DI); \
+	MOVQ BX, PairSearch_Count(DI); \
+	VZEROUPPER
 
 TEXT ·nearFlat512(SB), NOSPLIT, $0-16
 	MOVQ s+0(FP), DI
-	BEGIN
-	CONSTANTS(16, Z7, Z10, Z11, Z13)
-	VPBROADCASTD X12, Z12
-point:
-	POINT512
+	MOVQ tables+8(FP), DX
+	BEGIN(16, Z7, Z9, Z10, Z11)
+	VPMOVZXBD lanes<>(SB), Z0
+	VPADDD Z0, Z7, Z7
+	PCALIGN $32
+points:
+	POINT(Z4, Z5)
+	VPBROADCASTD R8, Z8
+	VPADDD Z7, Z8, Z8
 candidates:
-	FLAT(Z4, Z5, Z0, Z1)
+	FLAT(0, Z4, Z5, Z0, Z1)
 	HITS512
-	NEXT(Z12, Z7)
-	MOVQ AX, ret+8(FP)
+	NEXT(16, Z7, Z9)
 	RET
 
 TEXT ·nearSolid512(SB), NOSPLIT, $0-16
 	MOVQ s+0(FP), DI
-	BEGIN
-	CONSTANTS(16, Z7, Z10, Z11, Z13)
-	VPBROADCASTD X12, Z12
-point:
-	POINT512
-	OWN(16, Z6)
+	MOVQ tables+8(FP), DX
+	BEGIN(16, Z7, Z9, Z10, Z11)
+	VPMOVZXBD lanes<>(SB), Z0
+	VPADDD Z0, Z7, Z7
+	PCALIGN $32
+points:
+	POINT(Z4, Z5)
+	POINT_Z(Z6)
+	VPBROADCASTD R8, Z8
+	VPADDD Z7, Z8, Z8
 candidates:
-	FLAT(Z4, Z5, Z0, Z1)
-	SQUARE(R12, Z6, Z1)
-	VADDPS Z1, Z0, Z0
+	SOLID(0, Z4, Z5, Z6, Z0, Z1)
 	HITS512
-	NEXT(Z12, Z7)
-	MOVQ AX, ret+8(FP)
+	NEXT(16, Z7, Z9)
 	RET
 
-TEXT ·nearFlat256(SB), NOSPLIT, $0-24
+TEXT ·nearFlat256(SB), NOSPLIT, $0-16
 	MOVQ s+0(FP), DI
-	BEGIN
-	CONSTANTS(8, Y7, Y10, Y11, Y13)
-	VPBROADCASTD X12, Y12
-point:
-	POINT256
-	MOVQ table+8(FP), DX
+	MOVQ tables+8(FP), DX
+	BEGIN(8, Y7, Y9, Y10, Y11)
+	PCALIGN $32
+points:
+	POINT(Y4, Y5)
+	VMOVD R8, X8
+	VPBROADCASTD X8, Y8
+	VPADDD Y7, Y8, Y8
 candidates:
-	FLAT(Y4, Y5, Y0, Y1)
-	HITS256
-	NEXT(Y12, Y7)
-	MOVQ AX, ret+16(FP)
+	FLAT(0, Y4, Y5, Y0, Y1)
+	HITS256(0)
+	NEXT(8, Y7, Y9)
 	RET
 
 // Two steps at a time are quicker than a branch that is hard to predict.
-TEXT ·nearFlatDense256(SB), NOSPLIT, $0-24
+TEXT ·nearFlatDense256(SB), NOSPLIT, $0-16
 	MOVQ s+0(FP), DI
-	BEGIN
-	CONSTANTS(8, Y7, Y10, Y11, Y13)
-	VPBROADCASTD X12, Y12
-point:
-	POINT256
-	MOVQ table+8(FP), DX
+	MOVQ tables+8(FP), DX
+	BEGIN(8, Y7, Y9, Y10, Y11)
+	PCALIGN $32
+points:
+	POINT(Y4, Y5)
+	VMOVD R8, X8
+	VPBROADCASTD X8, Y8
+	VPADDD Y7, Y8, Y8
 candidates:
-	FLAT(Y4, Y5, Y0, Y1)
-	HITS256
-	FLAT(Y4, Y5, Y0, Y1)
-	HITS256
-	NEXT(Y12, Y7)
-	MOVQ AX, ret+16(FP)
+	FLAT(0, Y4, Y5, Y0, Y1)
+	HITS256(0)
+	FLAT(8, Y4, Y5, Y0, Y1)
+	HITS256(8)
+	NEXT(16, Y7, Y9)
 	RET
 
-TEXT ·nearSolid256(SB), NOSPLIT, $0-24
+TEXT ·nearSolid256(SB), NOSPLIT, $0-16
 	MOVQ s+0(FP), DI
-	BEGIN
-	CONSTANTS(8, Y7, Y10, Y11, Y13)
-	VPBROADCASTD X12, Y12
-point:
-	POINT256
-	OWN(16, Y6)
-	MOVQ table+8(FP), DX
+	MOVQ tables+8(FP), DX
+	BEGIN(8, Y7, Y9, Y10, Y11)
+	PCALIGN $32
+points:
+	POINT(Y4, Y5)
+	POINT_Z(Y6)
+	VMOVD R8, X8
+	VPBROADCASTD X8, Y8
+	VPADDD Y7, Y8, Y8
 candidates:
-	FLAT(Y4, Y5, Y0, Y1)
-	SQUARE(R12, Y6, Y1)
-	VADDPS Y1, Y0, Y0
-	HITS256
-	FLAT(Y4, Y5, Y0, Y1)
-	SQUARE(R12, Y6, Y1)
-	VADDPS Y1, Y0, Y0
-	HITS256
-	NEXT(Y12, Y7)
-	MOVQ AX, ret+16(FP)
+	SOLID(0, Y4, Y5, Y6, Y0, Y1)
+	HITS256(0)
+	SOLID(8, Y4, Y5, Y6, Y0, Y1)
+	HITS256(8)
+	NEXT(16, Y7, Y9)
 	RET
 
 #define ADD_TO(move, add, index, values) \

@@ -6,7 +6,7 @@ package asm
 func HasPairs() bool { return false }
 
 // NearPairs lists pairs, on amd64.
-func NearPairs(s *PairSearch) (next int) { return s.First }
+func NearPairs(s *PairSearch) {}
 
 // AddPairs adds some lanes, on amd64.
 func AddPairs(s *PairSum, bytes, laneBytes uintptr) (done int) { return 0 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/store"
 	"github.com/basalt/basalt/simd"
 )
 
@@ -13,9 +14,14 @@ import (
 func (q *Query) Shuffled(dice simd.Dice) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		order := q.shuffle(dice)
-		var known uint64
+		w, known := q.query.World, uint64(0) // the rank of a table whose rows all match
 		for _, e := range order.items {
-			if q.stillMatches(e, &known) && !yield(e) {
+			if ch, _ := w.Locate(entity.Handle(e)); ch == nil || ch.Table.Rank != known || w.MayFilter() {
+				if !q.stillMatches(e, ch, &known) {
+					continue
+				}
+			}
+			if !yield(e) {
 				break
 			}
 		}
@@ -41,17 +47,7 @@ func (q *Query) shuffle(dice simd.Dice) borrowed[Entity] {
 	return order
 }
 
-// stillMatches is Matches. known is the rank of a table whose rows all match unless some are switched.
-func (q *Query) stillMatches(e Entity, known *uint64) bool {
-	w := q.query.World
-	ch, _ := w.Locate(entity.Handle(e))
-	if ch == nil {
-		w.CheckOpen()
-		return false
-	}
-	if ch.Table.Rank == *known && !w.MayFilter() {
-		return true
-	}
+func (q *Query) stillMatches(e Entity, ch *store.Chunk, known *uint64) bool {
 	matches := q.Matches(e)
 	if _, whole := q.query.Unfiltered(); matches && whole {
 		*known = ch.Table.Rank

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/basalt/basalt/internal/columns"
 	"github.com/basalt/basalt/internal/space"
 	"github.com/basalt/basalt/internal/store"
 	"github.com/basalt/basalt/layout"
@@ -37,22 +38,36 @@ func Gradient[G any, T ~float32 | ~float64, P any](dst []G, f Field[T], position
 	if layout.LaneOf[G]() != layout.LaneOf[P]() || unsafe.Sizeof(*new(G)) != unsafe.Sizeof(*new(P)) {
 		panic(fmt.Sprintf("ecs: Gradient needs slopes with the same numbers as %v, unlike %v", reflect.TypeFor[P](), reflect.TypeFor[G]()))
 	}
-	s, scale := at.shape, 0.5*at.perUnit
-	var buffer [locatedAtOnce][3]int32
+	s, scale := at.shape, 0.5/at.shape.Side()
+	inner, line, layer := at.rulers(1), s.X, s.X*s.Y
+	var buffer [locatedAtOnce]int32
 	for done := 0; done < len(positions); done += len(buffer) {
-		out := dst[done:]
-		for i, c := range at.coordinates(buffer[:], positions[done:]) {
-			x, y, z, slope := int(c[0]), int(c[1]), int(c[2]), &out[i]
-			if x < 0 {
-				*slope = *new(G)
+		some := positions[done:min(done+len(buffer), len(positions))]
+		columns.Locate(buffer[:], some, &inner)
+		for i, out := 0, dst[done:][:len(some)]; i < len(out); i++ {
+			slope, cell := &out[i], int(buffer[i&(len(buffer)-1)])
+			if cell < 0 {
+				gradientAtEdge(slope, values, at, &some[i])
 				continue
 			}
-			line, layer := (z*s.Y+y)*s.X, z*s.Y*s.X+x
-			setAxis(slope, 0, float64(values[line+s.Beside(x+1, s.X)]-values[line+s.Beside(x-1, s.X)])*scale)
-			setAxis(slope, 1, float64(values[layer+s.Beside(y+1, s.Y)*s.X]-values[layer+s.Beside(y-1, s.Y)*s.X])*scale)
-			if column := y*s.X + x; unsafe.Sizeof(*slope)%12 == 0 {
-				setAxis(slope, 2, float64(values[column+s.Beside(z+1, s.Z)*s.X*s.Y]-values[column+s.Beside(z-1, s.Z)*s.X*s.Y])*scale)
+			setAxis(slope, 0, float64(values[cell+1]-values[cell-1])*scale)
+			setAxis(slope, 1, float64(values[cell+line]-values[cell-line])*scale)
+			if unsafe.Sizeof(*slope)%12 == 0 {
+				setAxis(slope, 2, float64(values[cell+layer]-values[cell-layer])*scale)
 			}
+		}
+	}
+}
+
+func gradientAtEdge[G any, T ~float32 | ~float64, P any](slope *G, values []T, at locator[P], p *P) {
+	s, c := at.shape, at.cell(p)
+	*slope = *new(G)
+	value := func(dx, dy, dz int) T {
+		return values[s.Index(space.Cell{X: s.Beside(c.X+dx, s.X), Y: s.Beside(c.Y+dy, s.Y), Z: s.Beside(c.Z+dz, s.Layers())})]
+	}
+	for k, d := range [][3]int{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}[:2+min(s.Z, 1)] {
+		if c.X != space.Nowhere {
+			setAxis(slope, uintptr(k), float64(value(d[0], d[1], d[2])-value(-d[0], -d[1], -d[2]))*(0.5/s.Side()))
 		}
 	}
 }
@@ -91,14 +106,11 @@ func Deposit[T Amount, P any](f Field[T], q *Query, position Component[P], colum
 	})
 }
 
-const locatedAtOnce = 256
+const locatedAtOnce = 1024
 
 // locator finds the cells of positions. Once it is made, the size of P tells its numbers, which
 // makes axis and setAxis sound.
-type locator[P any] struct {
-	shape   *space.Shape
-	perUnit float64
-}
+type locator[P any] struct{ shape *space.Shape }
 
 func locatorOf[P any](s *space.Shape, call string, room, n int) locator[P] {
 	lane, size, dimensions := layout.LaneOf[P](), int(unsafe.Sizeof(*new(P))), 2+min(s.Z, 1)
@@ -108,7 +120,7 @@ func locatorOf[P any](s *space.Shape, call string, room, n int) locator[P] {
 	if room < n {
 		panic(fmt.Sprintf("ecs: %s needs room for %d values, not %d", call, n, room))
 	}
-	return locator[P]{s, 1 / s.Side()}
+	return locator[P]{s}
 }
 
 func axis[P any](p *P, k uintptr) float64 {
@@ -126,37 +138,38 @@ func setAxis[P any](p *P, k uintptr, v float64) {
 	}
 }
 
-// coordinates fills the buffer for as many positions as fit. A position with no cell has x = -1.
-func (at locator[P]) coordinates(buffer [][3]int32, positions []P) [][3]int32 {
-	s, side := at.shape, at.shape.Side()
-	buffer = buffer[:min(len(buffer), len(positions))]
-	nx, ny, nz := float64(s.X), float64(s.Y), float64(s.Layers())
-	for i := range buffer {
-		p := &positions[i]
-		// Dividing keeps a position at a whole number of cells out of the cell before.
-		x, y, z := (axis(p, 0)-s.Origin[0])/side, (axis(p, 1)-s.Origin[1])/side, 0.0
-		if unsafe.Sizeof(*p)%12 == 0 {
-			z = (axis(p, 2) - s.Origin[2]) / side
-		}
-		if x >= 0 && x < nx && y >= 0 && y < ny && z >= 0 && z < nz {
-			buffer[i][0], buffer[i][1], buffer[i][2] = int32(x), int32(y), int32(z)
-		} else if buffer[i] = [3]int32{int32(s.Locate(x, s.X)), int32(s.Locate(y, s.Y)), int32(s.Locate(z, s.Layers()))}; buffer[i][1]|buffer[i][2] < 0 {
-			buffer[i][0] = -1
-		}
+// cell defines the cell of a position. Dividing keeps one at a whole number of cells out of the
+// cell before.
+func (at locator[P]) cell(p *P) (c space.Cell) {
+	s := at.shape
+	c.X, c.Y = s.Locate((axis(p, 0)-s.Origin[0])/s.Side(), s.X), s.Locate((axis(p, 1)-s.Origin[1])/s.Side(), s.Y)
+	if unsafe.Sizeof(*p)%12 == 0 {
+		c.Z = s.Locate((axis(p, 2)-s.Origin[2])/s.Side(), s.Z)
 	}
-	return buffer
+	if c.X|c.Y|c.Z < 0 {
+		c.X = space.Nowhere
+	}
+	return c
 }
 
-// cells is coordinates for indices, with -1 for none.
+// rulers are for the cells that are at least so many from the edge.
+func (at locator[P]) rulers(margin float64) (r [3]columns.Ruler) {
+	s := at.shape
+	for k, n := range [...]int{s.X, s.Y, s.Z} {
+		r[k] = columns.Ruler{Min: s.Origin[k], PerUnit: 1 / s.Side(), Low: margin, High: float64(n) - margin, Clear: 0.5 - 0x1p-20, Cells: int32(n)}
+	}
+	return r
+}
+
+// cells stores the index of the cell, or -1, of as many positions as fit.
 func (at locator[P]) cells(cells []int32, positions []P) []int32 {
 	cells = cells[:min(len(cells), len(positions))]
-	nx, ny := int32(at.shape.X), int32(at.shape.Y)
-	var buffer [locatedAtOnce][3]int32
-	for done := 0; done < len(cells); done += len(buffer) {
-		out := cells[done:]
-		for i := range at.coordinates(buffer[:], positions[done:len(cells)]) {
-			c := &buffer[i]
-			out[i] = (c[2]*ny+c[1])*nx + c[0] | c[0]>>31
+	rulers := at.rulers(0)
+	if least, _ := columns.Locate(cells, positions[:len(cells)], &rulers); least < 0 {
+		for i, cell := range cells {
+			if cell < 0 {
+				cells[i] = int32(at.shape.Index(at.cell(&positions[i])))
+			}
 		}
 	}
 	return cells

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/basalt/basalt/ecs"
 	"github.com/stretchr/testify/require"
+
+	"github.com/basalt/basalt/ecs"
 )
 
 // blowFuse makes a call in which a hook may panic. A call that makes values then has no
@@ -101,6 +102,7 @@ func (r *modelRun) exportAndImport() {
 		}
 	}
 	require.Len(r.t, r.query(f).CutLinks(), leaving)
+	places := r.vacateSeats(originals)
 	renamed, err := r.Import(&file)
 	require.NoError(r.t, err)
 	require.Len(r.t, renamed, len(originals))
@@ -116,4 +118,5 @@ func (r *modelRun) exportAndImport() {
 		}
 	}
 	r.copyLinks(renamed, false)
+	r.placeImports(renamed, places)
 }

@@ -41,6 +41,9 @@ var modelOps = []struct {
 	{"Sort", 2, (*modelRun).sort},
 	{"an index", 4, (*modelRun).lookUp},
 	{"a masked pass", 3, (*modelRun).maskedPass},
+	{"cells", 10, (*modelRun).changeCells},
+	{"the field", 2, (*modelRun).changeField},
+	{"a shuffled pass", 2, (*modelRun).shuffledPass},
 	{"Export and Import", 2, (*modelRun).exportAndImport},
 }
 
@@ -52,6 +55,7 @@ var modelWeight = func() (sum int) {
 }()
 
 func (r *modelRun) born(e ecs.Entity, m modelEntity) {
+	m.places = [2]modelPlace{}
 	r.expect(e != 0 && !r.ever[e], "the newness", e)
 	m.written = true
 	r.live[e], r.ever[e] = &m, true
@@ -372,6 +376,7 @@ func (r *modelRun) housekeeping() {
 	switch choice := r.choose(12); {
 	case choice == 0:
 		r.Reset()
+		clear(r.heat[:])
 		clear(r.live)
 		clear(r.links)
 		r.forgetEvents()

@@ -153,6 +153,8 @@ type modelRig struct {
 	events        ecs.Events[modelEvent]
 	outside       *ecs.EventReader[modelEvent]
 	total         ecs.ChunkValue[modelTotal]
+	lattices      [2]ecs.Lattice
+	heatField     ecs.Field[modelHeat]
 	relations     [modelRelations]modelRelation
 	observedLinks map[modelLink]bool  // nil like observed
 	byX           *ecs.Index[float32] // built when first needed, like byName
@@ -188,6 +190,7 @@ func newModelRig(t testing.TB, w *ecs.World, ledger modelLedger, watch, observe 
 	w.Partitions()
 	r.hooked, r.events, r.total = ecs.ResourceOf[modelHooked](w), ecs.EventsOf[modelEvent](w), ecs.ChunkValueOf[modelTotal](w)
 	r.addRelations(t, observe)
+	r.addSpaces()
 	r.outside = r.events.NewReader()
 	hooked := ecs.ComponentOf[modelHooked](w)
 	r.kinds = [modelKinds]modelKind{

@@ -19,7 +19,8 @@ type modelEntity struct {
 	children []ecs.Entity // replaced, never changed, so that copies may share it
 	written  bool         // its modelPair, since the last Changed pass
 	linked   bool         // it has or had a link
-	adopted  bool         // likewise its parent
+	places   [2]modelPlace
+	adopted  bool // likewise its parent
 }
 
 // modelState is what a world should be.
@@ -30,6 +31,8 @@ type modelState struct {
 
 	links          map[modelLink]uint32 // to their seeds
 	hookedResource uint32
+	heat           [24]modelHeat
+	arrivals       int
 	systems        []modelSystem
 	delivered      []modelEvent // since the last Reset
 	nextEvent      modelEvent
@@ -193,6 +196,7 @@ func (r *modelRun) checkAll() {
 	}
 	r.checkKnown()
 	r.checkLinks()
+	r.checkSpaces()
 	r.expect(r.hooked.Value().Seed == r.hookedResource, "the resource", 0)
 	require.Equal(r.t, buffers, r.Stats().Buffers, "buffers at byte %d", r.at)
 	want := maps.Clone(r.elsewhere)

@@ -239,7 +239,7 @@ func runModel(t testing.TB, script []byte, workers, crowd int) (sum uint64) {
 	}
 	r.Reset()
 	r.Shrink()
-	require.LessOrEqual(t, r.Stats().Memory.Blocks, 1, "only the records may be left")
+	require.LessOrEqual(t, r.Stats().Memory.Blocks, 4, "only the records, two lattices and a field may be left")
 	r.elsewhere.add(r.hookedResource, 1)
 	require.True(t, maps.Equal(r.elsewhere, r.ledger), "Reset destroys every value once, but the resource")
 	require.NoError(t, errors.Join(snapshot.Close(), r.Close()))
@@ -287,7 +287,7 @@ func TestModel(t *testing.T) {
 // The same figure on every platform, build and number of workers.
 func TestModelHasItsRecordedChecksum(t *testing.T) {
 	for _, workers := range []int{3, 1}[:scaled(2, 1)] {
-		require.Equal(t, "8baf7bee1cc98c75", fmt.Sprintf("%016x", runModel(t, modelScript(7, 2500), workers, 1000)))
+		require.Equal(t, "0997a561582fecfa", fmt.Sprintf("%016x", runModel(t, modelScript(7, 2500), workers, 1000)))
 	}
 }
 

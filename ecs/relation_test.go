@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/basalt/basalt/ecs"
+	"github.com/basalt/basalt/simd"
 )
 
 func TestDespawnFollowsALongCycleOfLinks(t *testing.T) {
@@ -142,4 +143,20 @@ func TestAnObserversPanicLeavesNoNewsQueued(t *testing.T) {
 	require.Equal(t, 1, told)
 	second.Link(a, a, ticket{})
 	require.Equal(t, 1, told)
+}
+
+func TestPickingMeetsEachLink(t *testing.T) {
+	s := newScene(t)
+	r, e := ecs.RelationOf[carries](s.World, ecs.Symmetric()), s.fill(t, 4, s.pos)
+	for _, pair := range [][2]int{{0, 0}, {0, 1}, {2, 0}, {3, 0}} {
+		r.Link(e[pair[0]], e[pair[1]], carries{})
+	}
+	picked := map[ecs.Entity]int{}
+	for id := range uint64(1000) {
+		picked[r.PickSource(e[0], simd.Dice{}, id)]++
+	}
+	for _, other := range e {
+		require.InDelta(t, 250, picked[other], 55)
+	}
+	require.Equal(t, []ecs.Entity{e[0], 0}, []ecs.Entity{r.PickTarget(e[1], simd.Dice{}, 0), r.PickTarget(0, simd.Dice{}, 0)})
 }

@@ -72,6 +72,8 @@ type savedRig struct {
 	hits    ecs.Events[savedHit]
 	pings   ecs.Events[savedPing]
 	links   ecs.Relation[savedItem]
+	cells   ecs.Lattice
+	soil    ecs.Field[savedItem]
 	moved   [2]*ecs.Query
 	notes   int // decoded or spawned, less destroyed
 }
@@ -128,7 +130,11 @@ func newSavedRig(t testing.TB, seed uint64, options ...ecs.Option) *savedRig {
 		func() { savedName[savedClock](w, "clock"); r.clock = ecs.ResourceOf[savedClock](w) },
 		func() { savedName[savedHit](w, "hit"); r.hits = ecs.EventsOf[savedHit](w) },
 		func() { savedName[savedPing](w, "ping"); r.pings = ecs.EventsOf[savedPing](w) },
-		func() { savedName[savedItem](w, "link"); r.links = ecs.RelationOf[savedItem](w) },
+		func() {
+			savedName[savedItem](w, "link")
+			r.links, r.soil = ecs.RelationOf[savedItem](w), ecs.FieldOf[savedItem](w, ecs.Space{X: 2, Y: 2})
+			r.cells = ecs.LatticeOf[savedItem](w, ecs.Space{X: 3, Y: 2}, ecs.ManyToACell())
+		},
 		func() { r.note = ecs.ManagedOf[savedNote](w) },
 		func() { r.journal = ecs.ResourceOf[savedNote](w) },
 	}
@@ -186,7 +192,7 @@ func (r *savedRig) churn(t testing.TB, seed uint64, n int) (seen []int) {
 	all := append(savedEntities(w.Query()), 0)
 	for range n {
 		e, other := all[rng.IntN(len(all))], all[rng.IntN(len(all))]
-		switch rng.IntN(18) {
+		switch rng.IntN(20) {
 		case 0, 1:
 			all = append(all, w.Spawn(r.pos.With(savedPos{rng.Float32(), 1})))
 			seen = append(seen, int(uint32(all[len(all)-1])))
@@ -234,6 +240,10 @@ func (r *savedRig) churn(t testing.TB, seed uint64, n int) (seen []int) {
 		case 16:
 			r.links.Link(e, other, savedItem{uint8(rng.IntN(9)), e})
 			r.links.Link(all[0], e, savedItem{})
+		case 18:
+			r.cells.Place(e, ecs.Cell{X: rng.IntN(3), Y: 1})
+		case 19:
+			r.soil.Write()[rng.IntN(4)] = savedItem{1, e}
 		case 17:
 			r.links.Unlink(e, r.links.Target(e))
 			seen = append(seen, r.links.Len())

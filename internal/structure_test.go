@@ -56,6 +56,7 @@ var unsafeFiles = map[string]string{
 	"asm":                "kernels_asm pairs",
 	"ecs":                "chunk component define depth events field field_positions gather index query raw relation relation_columns relation_loops row_cursor rows scratch shared sort text value",
 	"ecs/spatial":        "memory sieve sums",
+	"internal/columns":   "positions",
 	"internal/command":   "buffer expired play",
 	"internal/digest":    "digest managed",
 	"internal/entity":    "runs",

@@ -105,3 +105,13 @@ func ExampleExp() {
 	fmt.Println(growth)
 	// Output: [1 2.7182817]
 }
+
+func ExampleMaskOf() {
+	flags := make([]bool, 200)
+	flags[3], flags[70], flags[127], flags[199] = true, true, true, true
+	var buffer [4]uint64
+	for row := range simd.MaskOf(buffer[:], flags).Rows() {
+		fmt.Print(row, " ")
+	}
+	// Output: 3 70 127 199
+}

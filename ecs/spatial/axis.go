@@ -1,6 +1,10 @@
 package spatial
 
-import "math"
+import (
+	"math"
+
+	"github.com/basalt/basalt/internal/columns"
+)
 
 // axis is how one dimension is cut into cells. A 2D grid has one cell along z.
 // Products are converted before they are added, so that no platform fuses them.
@@ -16,12 +20,12 @@ type axis struct {
 }
 
 // finish works out the rest from the fields above.
-func (a *axis) finish() ruler {
+func (a *axis) finish() columns.Ruler {
 	a.perUnit, a.half, a.slack = 1/a.width, math.Inf(1), float64(a.cells)*0x1p-46
 	if a.period > 0 {
 		a.half = a.period / 2
 	}
-	return ruler{a.min, a.perUnit, 0.5 - float64(2*a.slack), float64((a.max-a.min)*a.perUnit) - a.slack, int32(a.cells)}
+	return columns.Ruler{Min: a.min, PerUnit: a.perUnit, High: float64((a.max-a.min)*a.perUnit) - a.slack, Clear: 0.5 - float64(2*a.slack), Cells: int32(a.cells)}
 }
 
 // atTop reports whether x is within rounding of the top of its cell.
@@ -65,8 +69,10 @@ func (a *axis) wrap(x float64) float64 {
 
 // shortest returns the shorter way round for an offset between wrapped positions.
 func (a *axis) shortest(d float64) float64 {
-	if math.Abs(d) > a.half {
-		return d - math.Copysign(a.period, d)
+	if d > a.half {
+		return d - a.period
+	} else if d < -a.half {
+		return d + a.period
 	}
 	return d
 }
@@ -119,13 +125,20 @@ func (a *axis) cover(v interval) cover {
 
 // around returns the cells of every coordinate within radius of a wrapped x, however the
 // distance is rounded.
-func (a *axis) around(x, radius float64) cover {
-	t, r := float64((x-a.min)*a.perUnit), float64(radius*a.perUnit)+a.slack
-	if lo, hi := t-r, t+r; lo >= 0 && hi < float64(a.cells) {
-		end := int(hi) + 1
-		return cover{int(lo), end, end, end}
+func (a *axis) around(x, radius float64) (_ cover, seam bool) {
+	if first, end := a.inside(x, radius); first < end {
+		return cover{first, end, end, end}, false
 	}
-	return a.aroundEdge(t, r)
+	return a.aroundEdge(float64((x-a.min)*a.perUnit), float64(radius*a.perUnit)+a.slack), a.period > 0
+}
+
+// inside is around if that reaches no edge, and otherwise returns no cells.
+func (a *axis) inside(x, radius float64) (first, end int) {
+	t, r := float64((x-a.min)*a.perUnit), float64(radius*a.perUnit)+a.slack
+	if t-r >= 0 && t+r < float64(a.cells) {
+		return int(t - r), int(t+r) + 1
+	}
+	return 0, 0
 }
 
 func (a *axis) aroundEdge(t, r float64) cover {

@@ -1,6 +1,7 @@
 package spatial_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 
@@ -79,4 +80,34 @@ func ExampleGrid_Pairs() {
 		fmt.Println(neighbours.Read(c))
 	}
 	// Output: [0 1 2 1]
+}
+
+func ExampleSumPairs() {
+	type Force struct{ X, Y float32 }
+	w := ecs.NewWorld()
+	defer w.Close()
+	pos := ecs.ComponentOf[Position](w)
+	for _, x := range []float32{1, 2, 4} {
+		w.Spawn(pos.With(Position{X: x}))
+	}
+	grid, err := spatial.New(w.Query(pos), pos, spatial.Config[Position]{Max: Position{10, 10}, CellSize: 2})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer grid.Close()
+	forces, err := spatial.NewColumn[Force](grid)
+	if err = errors.Join(err, grid.Rebuild()); err != nil {
+		log.Fatal(err)
+	}
+
+	totals := spatial.SumPairs(grid, 2, forces, func(pairs []spatial.Pair[Position], toA, toB []Force) {
+		for i, pair := range pairs { // a spring; this loop can be a kernel
+			toA[i], toB[i] = Force(pair.Offset), Force{-pair.Offset.X, -pair.Offset.Y}
+		}
+	})
+	fmt.Println(totals)
+	fmt.Println(grid.Nearest(Position{3.5, 0}, 5, nil), grid.FirstHit(Position{8, 0}, Position{0, 0}, 2, nil))
+	// Output:
+	// [{1 0} {1 0} {-2 0}]
+	// 2 {2 0.25}
 }

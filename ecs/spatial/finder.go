@@ -1,5 +1,7 @@
 package spatial
 
+import "github.com/basalt/basalt/asm"
+
 // A finder lists candidates first and measures them afterwards. With a few
 // entities to a cell, one loop that did both would spend most of its time on
 // mispredicted branches.
@@ -10,7 +12,7 @@ type finder[P any] struct {
 	count, found int
 	candidates   [batch + stride]uint64 // A in the high half, B in the low
 	pairs        [batch]Pair[P]
-	mesh         *mesh
+	mesh         *asm.PairSearch
 }
 
 const (

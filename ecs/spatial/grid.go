@@ -8,6 +8,7 @@ import (
 
 	"github.com/basalt/basalt/arena"
 	"github.com/basalt/basalt/ecs"
+	"github.com/basalt/basalt/internal/columns"
 )
 
 // Config describes the space that a [Grid] covers.
@@ -38,7 +39,7 @@ type Grid[P any] struct {
 	order
 	position ecs.Component[P]
 	x, y, z  axis
-	rulers   [3]ruler
+	rulers   [3]columns.Ruler
 
 	// Cell c holds the indices from starts[c] up to starts[c+1]. One more cell,
 	// after the real ones, holds the positions that are not finite.
@@ -127,7 +128,7 @@ func (g *Grid[P]) cut(config Config[P]) error {
 		}
 		a.cells = int(cells)
 	}
-	g.rulers = [3]ruler{g.x.finish(), g.y.finish(), g.z.finish()}
+	g.rulers = [3]columns.Ruler{g.x.finish(), g.y.finish(), g.z.finish()}
 	return nil
 }
 
@@ -176,16 +177,18 @@ func (g *Grid[P]) Move(index int, to P) P {
 	if !g.holds(&to) {
 		to = g.wrapped(to)
 	}
-	if !finite(load(from)) || !finite(load(&to)) {
+	step := math.Abs(g.x.shortest(get(&to, 0) - get(from, 0)))
+	step = max(step, math.Abs(g.y.shortest(get(&to, 1)-get(from, 1))))
+	if is3D(from) {
+		step = max(step, math.Abs(g.z.shortest(get(&to, 2)-get(from, 2))))
+	}
+	if !(step <= math.MaxFloat64) && !(finite(load(from)) && finite(load(&to))) {
 		panic(fmt.Sprintf("spatial: Move needs finite positions, not %v and %v; use Rebuild", *from, to))
 	}
 	if !g.moved {
 		clear(g.cellOfAll.items)
 		g.moved = true
 	}
-	x0, y0, z0 := load(from)
-	x1, y1, z1 := load(&to)
-	step := max(math.Abs(g.x.shortest(x1-x0)), math.Abs(g.y.shortest(y1-y0)), math.Abs(g.z.shortest(z1-z0)))
 	// A drift is kept as a float32, rounded up.
 	bits := &g.cellOfAll.items[index]
 	drift := math.Float32bits(float32(float64(math.Float32frombits(uint32(*bits))) + step))

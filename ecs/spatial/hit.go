@@ -21,7 +21,10 @@ type Hit struct {
 // quarter of each side.
 func (g *Grid[P]) FirstHit(from, to P, radius float64, accept func(index int) bool) Hit {
 	g.checkHitRadius(radius)
-	return g.firstHit(&from, &to, radius, filter{one: accept})
+	if accept == nil {
+		return g.firstHit(&from, &to, radius, filter{})
+	}
+	return g.firstHit(&from, &to, radius, filter{all: func(_, index int) bool { return accept(index) }})
 }
 
 // FirstHitAll is [Grid.FirstHit] for each row of from and to, on the world's workers. It panics if
@@ -46,53 +49,82 @@ func (g *Grid[P]) checkHitRadius(radius float64) {
 // firstHit searches the segment in pieces a few cells long, until it has a hit that no later
 // piece can better. A hit is worked out from the whole segment, so it does not depend on them.
 func (g *Grid[P]) firstHit(from, to *P, radius float64, accept filter) Hit {
+	s := sweep{limit: radius * radius, best: Hit{Index: -1}, filter: accept}
+	if !is3D(from) {
+		// The usual case is a short way that is clear of the edges.
+		s.x, s.y = get(from, 0), get(from, 1)
+		s.dx, s.dy = get(to, 0)-s.x, get(to, 1)-s.y
+		s.length = float64(s.dx*s.dx) + float64(s.dy*s.dy)
+		reach := float64((radius + g.drift) * (1 + 0x1p-20))
+		left, right := g.x.inside(s.x+float64(s.dx*0.5), float64(math.Abs(s.dx)*(0.5+0x1p-20))+reach)
+		bottom, top := g.y.inside(s.y+float64(s.dy*0.5), float64(math.Abs(s.dy)*(0.5+0x1p-20))+reach)
+		if radius >= 0 && left < right && bottom < top && s.length <= min(4*g.x.width*g.x.width, g.x.half*g.x.half, g.y.half*g.y.half) {
+			for row := bottom * g.x.cells; row < top*g.x.cells; row += g.x.cells {
+				g.sweepRun(&s, int(g.starts.items[row+left]), int(g.starts.items[row+right]), false)
+			}
+			return s.best
+		}
+	}
 	x, y, z, okFrom := g.center(from, radius)
 	dx, dy, dz, okTo := g.center(to, radius)
 	dx, dy, dz = g.x.shortest(dx-x), g.y.shortest(dy-y), g.z.shortest(dz-z)
-	length, limit := float64(dx*dx)+float64(dy*dy)+float64(dz*dz), radius*radius
-	best := Hit{-1, math.Inf(1)}
-	if !okFrom || !okTo || length > math.MaxFloat64 {
-		return Hit{Index: -1}
+	s.x, s.y, s.z, s.dx, s.dy, s.dz, s.length = x, y, z, dx, dy, dz, float64(dx*dx)+float64(dy*dy)+float64(dz*dz)
+	if !okFrom || !okTo || s.length > math.MaxFloat64 {
+		return s.best
 	}
-	pieces, share := 1, 1.0
-	if longest := 2*g.x.width + radius; length > longest*longest {
-		pieces = int(min(math.Ceil(math.Sqrt(length)/longest), float64(max(g.x.cells, g.y.cells, g.z.cells))))
-		share = 1 / float64(pieces)
+	pieces := 1
+	if longest := 2*g.x.width + radius; s.length > longest*longest {
+		pieces = int(min(math.Ceil(math.Sqrt(s.length)/longest), float64(max(g.x.cells, g.y.cells, g.z.cells))))
 	}
 	var r runs
-	for piece := 0; piece < pieces && best.Along >= float64(piece-1)*share; piece++ {
+	for piece, share := 0, 1/float64(pieces); piece < pieces && (s.best.Index < 0 || s.best.Along >= float64(piece-1)*share); piece++ {
 		middle, reach := (float64(piece)+0.5)*share, radius+g.drift
 		r.xs, r.ys, r.zs = g.x.swept(x, dx, middle, share, reach), g.y.swept(y, dy, middle, share, reach), cover{0, 1, 1, 1}
 		if is3D(from) {
 			r.zs = g.z.swept(z, dz, middle, share, reach)
 		}
 		for g.begin(&r); r.next(); {
-			for i, positions := r.start, g.positions.items[:r.end]; i < len(positions); i++ {
-				p := &positions[i]
-				ox, oy, oz := g.x.beside(get(p, 0)-x, dx), g.y.beside(get(p, 1)-y, dy), 0.0
-				if is3D(p) {
-					oz = g.z.beside(get(p, 2)-z, dz)
-				}
-				// The distance from the line rules out most, with one branch that is easy to predict.
-				ahead, squared := float64(ox*dx)+float64(oy*dy)+float64(oz*dz), float64(ox*ox)+float64(oy*oy)+float64(oz*oz)
-				chord := float64(ahead*ahead) - float64(length*(squared-limit))
-				if chord < 0 {
-					continue
-				}
-				along := 0.0
-				if squared > limit {
-					along = (ahead - math.Sqrt(chord)) / length
-				}
-				if (squared <= limit || ahead > 0 && along <= 1) && (along < best.Along || along == best.Along && i < best.Index) && accept.accepts(i) {
-					best = Hit{i, max(along, 0)}
-				}
-			}
+			g.sweepRun(&s, r.start, r.end, g.x.period > 0)
 		}
 	}
-	if best.Index < 0 {
-		return Hit{Index: -1}
+	return s.best
+}
+
+// sweep is a search along the way d from a point.
+type sweep struct {
+	x, y, z, dx, dy, dz float64
+	length, limit       float64 // both squared
+	best                Hit
+	filter
+}
+
+func (g *Grid[P]) sweepRun(s *sweep, start, end int, seam bool) {
+	for i, positions := start, g.positions.items[:end]; i < len(positions); i++ {
+		p := &positions[i]
+		x, y := get(p, 0)-s.x, get(p, 1)-s.y
+		if seam {
+			x, y = g.x.beside(x, s.dx), g.y.beside(y, s.dy)
+		}
+		ahead, squared := float64(x*s.dx)+float64(y*s.dy), float64(x*x)+float64(y*y)
+		if is3D(p) {
+			z := g.z.beside(get(p, 2)-s.z, s.dz)
+			ahead, squared = ahead+float64(z*s.dz), squared+float64(z*z)
+		}
+		// The distance from the line rules out most, with one branch that is easy to predict.
+		chord := float64(ahead*ahead) - float64(s.length*(squared-s.limit))
+		if chord < 0 {
+			continue
+		}
+		along := 0.0
+		if squared > s.limit {
+			if along = max(0, (ahead-math.Sqrt(chord))/s.length); !(ahead > 0 && along <= 1) {
+				continue
+			}
+		}
+		if (s.best.Index < 0 || along < s.best.Along || along == s.best.Along && i < s.best.Index) && s.accepts(i) {
+			s.best = Hit{i, along}
+		}
 	}
-	return best
 }
 
 // swept returns the cells within radius of a piece of the way from x to x+d. The margin is for the
@@ -101,7 +133,8 @@ func (a *axis) swept(x, d, middle, share, radius float64) cover {
 	if x += float64(d * middle); a.period > 0 {
 		x = a.wrap(x)
 	}
-	return a.around(x, float64(math.Abs(d)*(float64(share*0.5)+0x1p-20))+float64(radius*(1+0x1p-20)))
+	cells, _ := a.around(x, float64(math.Abs(d)*(float64(share*0.5)+0x1p-20))+float64(radius*(1+0x1p-20)))
+	return cells
 }
 
 // beside returns the image of an offset that is nearest to the middle of the way d.

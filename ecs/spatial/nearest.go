@@ -18,7 +18,11 @@ func (g *Grid[P]) Nearest(center P, radius float64, accept func(index int) bool)
 // KNearest is [Grid.Nearest] for as many entities as dst has room for. It returns those that it
 // found, the nearest first, and sets the rest of dst to -1.
 func (g *Grid[P]) KNearest(dst []int32, center P, radius float64, accept func(index int) bool) []int32 {
-	return g.kNearest(dst, &center, radius, filter{one: accept})
+	g.checkOpen()
+	if accept == nil {
+		return g.kNearest(dst, &center, radius, filter{})
+	}
+	return g.kNearest(dst, &center, radius, filter{all: func(_, index int) bool { return accept(index) }})
 }
 
 // NearestAll is [Grid.KNearest] for each of some centres, on the world's workers. dst has the same
@@ -41,23 +45,25 @@ func (g *Grid[P]) NearestAll(dst []int32, centers []P, radius float64, accept fu
 
 const searchesPerTask = 512
 
-// filter is the accept function of a search for one centre or for a column, or neither.
+// filter is the accept function of a search, or nil, and the row to call it with.
 type filter struct {
-	one func(index int) bool
 	all func(row, index int) bool
 	row int
 }
 
 func (f *filter) accepts(index int) bool {
-	if f.all != nil {
-		return f.all(f.row, index)
-	}
-	return f.one == nil || f.one(index)
+	return f.all == nil || f.all(f.row, index)
 }
 
 // kNearest searches a box that doubles until it has enough, and then, if one of those lies beyond
 // what that box was sure to hold, a last box that reaches it.
 func (g *Grid[P]) kNearest(dst []int32, center *P, radius float64, accept filter) []int32 {
+	if len(dst) == 1 && !is3D(center) {
+		if index, sure := g.nearestInside(get(center, 0), get(center, 1), radius, &accept); sure {
+			dst[0] = int32(index)
+			return dst[:1+min(index, 0)]
+		}
+	}
 	x, y, z, ok := g.center(center, radius)
 	s := shortlist[P]{grid: g, x: x, y: y, z: z, bound: radius * radius}
 	var r runs
@@ -87,6 +93,40 @@ func (g *Grid[P]) kNearest(dst []int32, center *P, radius float64, accept filter
 		dst[i] = -1
 	}
 	return dst[:s.found]
+}
+
+// nearestInside is kNearest for the usual case: one entity, in two dimensions, near by and away
+// from the edges.
+func (g *Grid[P]) nearestInside(x, y, radius float64, accept *filter) (index int, sure bool) {
+	// Just beyond the radius, so that one strict comparison also gives a tie to the lower index.
+	bound := math.Float64frombits(math.Float64bits(radius*radius) + 1)
+	index = -1
+	for reach, round := min(radius, g.x.width*0.99), 0; round < 2 && reach >= 0 && bound < math.MaxFloat64; round++ {
+		left, right := g.x.inside(x, reach+g.drift)
+		bottom, top := g.y.inside(y, reach+g.drift)
+		if left == right || bottom == top {
+			break
+		}
+		for row := bottom * g.x.cells; row < top*g.x.cells; row += g.x.cells {
+			positions := g.positions.items[:g.starts.items[row+right]]
+			for i := uint(g.starts.items[row+left]); i < uint(len(positions)); i++ {
+				dx, dy := get(&positions[i], 0)-x, get(&positions[i], 1)-y
+				if squared := float64(dx*dx) + float64(dy*dy); squared < bound && accept.accepts(int(i)) {
+					index, bound = int(i), squared
+				}
+			}
+		}
+		if round == 1 || reach >= radius || bound <= reach*reach {
+			return index, true
+		}
+		if reach = min(math.Sqrt(bound), radius); reach > 3*g.x.width {
+			break
+		}
+		if index >= 0 {
+			bound = math.Float64frombits(math.Float64bits(bound) + 1)
+		}
+	}
+	return -1, false
 }
 
 // A shortlist keeps the nearest entities so far in a heap, with the furthest on top.

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/basalt/basalt/ecs"
+	"github.com/basalt/basalt/internal/columns"
 )
 
 // Rebuild reads the positions afresh. If memory runs out, the grid is as it was.
@@ -34,7 +35,7 @@ func (g *Grid[P]) SortRows() error {
 	g.checkOpen()
 	return ecs.Sort(g.query, g.position, func(p *P) int32 {
 		if !is3D(p) {
-			if cell := locateFlat(&g.rulers, get(p, 0), get(p, 1)); cell >= 0 {
+			if cell := columns.LocateFlat(&g.rulers, get(p, 0), get(p, 1)); cell >= 0 {
 				return cell
 			}
 		}
@@ -118,16 +119,7 @@ func (s *sorter[P]) sort() {
 func (s *sorter[P]) locateRun(r *run[P]) {
 	g, cells := s.grid, s.cells[r.at:][:len(r.positions)]
 	copy(g.unsorted.items[r.at:], r.entities)
-	switch flat, narrow := !is3D((*P)(nil)), isNarrow((*P)(nil)); {
-	case flat && narrow:
-		r.least, r.most = locateFlat32(cells, view[[2]float32](r.positions), &g.rulers)
-	case flat:
-		r.least, r.most = locateFlat64(cells, view[[2]float64](r.positions), &g.rulers)
-	case narrow:
-		r.least, r.most = locateSolid32(cells, view[[3]float32](r.positions), &g.rulers)
-	default:
-		r.least, r.most = locateSolid64(cells, view[[3]float64](r.positions), &g.rulers)
-	}
+	r.least, r.most = columns.Locate(cells, r.positions, &g.rulers)
 	if r.least >= 0 {
 		return
 	}

@@ -54,35 +54,36 @@ func (s *radiusSearch[P]) begin(g *Grid[P], center P, radius float64) {
 }
 
 func (s *radiusSearch[P]) next() bool {
-	s.found = 0
-	for s.found < len(s.hits)/2 && (s.start < s.end || s.runs.next()) {
-		s.measure(min(s.end, s.start+len(s.hits)-s.found))
-	}
-	return s.found > 0
-}
-
-func (s *radiusSearch[P]) measure(end int) {
-	g, found := s.grid, s.found
-	positions := g.positions.items[:end]
-	for i := s.start; i < len(positions); i++ {
-		p, hit := &positions[i], &s.hits[found&(len(s.hits)-1)]
-		x, y := g.x.shortest(get(p, 0)-s.x), g.y.shortest(get(p, 1)-s.y)
-		hit.index = i
-		set(&hit.offset, 0, x)
-		set(&hit.offset, 1, y)
-		squared := float64(x*x) + float64(y*y)
-		if is3D(p) {
-			z := g.z.shortest(get(p, 2) - s.z)
-			set(&hit.offset, 2, z)
-			squared += float64(z * z)
+	g, found, cx, cy, cz, limit := s.grid, 0, s.x, s.y, s.z, s.limit
+	for found < len(s.hits)/2 && (s.start < s.end || s.runs.next()) {
+		positions := g.positions.items[:min(s.end, s.start+len(s.hits)-found)]
+		for i := uint(s.start); i < uint(len(positions)); i++ {
+			p, hit := &positions[i], &s.hits[found&(len(s.hits)-1)]
+			x, y, z := get(p, 0)-cx, get(p, 1)-cy, 0.0
+			if is3D(p) {
+				z = g.z.shortest(get(p, 2) - cz)
+				set(&hit.offset, 2, z)
+			}
+			if s.seam {
+				x, y = g.x.shortest(x), g.y.shortest(y)
+			}
+			hit.index = int(i)
+			set(&hit.offset, 0, x)
+			set(&hit.offset, 1, y)
+			squared := float64(x*x) + float64(y*y)
+			if is3D(p) {
+				squared += float64(z * z)
+			}
+			near := 0
+			if squared <= limit {
+				near = 1
+			}
+			found += near
 		}
-		near := 0
-		if squared <= s.limit {
-			near = 1
-		}
-		found += near
+		s.start = len(positions)
 	}
-	s.start, s.found = end, found
+	s.found = found
+	return found > 0
 }
 
 // center returns the wrapped centre of a search, and whether the search can find anything.
@@ -138,6 +139,7 @@ func (g *Grid[P]) inBox(lo, hi P, yield func(int) bool) {
 type runs struct {
 	start, end int
 	xs, ys, zs cover
+	seam       bool // the shortest way to some may be over one
 
 	starts           []int32
 	lineLen, lines   int
@@ -152,10 +154,13 @@ func (g *Grid[P]) begin(r *runs) {
 // around begins the runs of all that may be within radius of a wrapped point.
 func (g *Grid[P]) around(r *runs, x, y, z, radius float64) {
 	radius += g.drift
-	r.xs, r.ys, r.zs = g.x.around(x, radius), g.y.around(y, radius), cover{0, 1, 1, 1}
-	if is3D((*P)(nil)) {
-		r.zs = g.z.around(z, radius)
+	var seamX, seamY, seamZ bool
+	r.xs, seamX = g.x.around(x, radius)
+	r.ys, seamY = g.y.around(y, radius)
+	if r.zs = (cover{0, 1, 1, 1}); is3D((*P)(nil)) {
+		r.zs, seamZ = g.z.around(z, radius)
 	}
+	r.seam = seamX || seamY || seamZ
 	g.begin(r)
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/ecs/spatial"
+	"github.com/basalt/basalt/simd"
 )
 
 type (
@@ -29,7 +30,17 @@ type shape[P any] struct {
 
 var flat = shape[vec2]{2, func(p point) vec2 { return vec2{p[0], p[1]} }, func(p vec2) point { return point{p.X, p.Y} }}
 
-func TestSearchesAgreeWithBruteForce(t *testing.T) {
+func onEachPath(t *testing.T, test func(t *testing.T)) {
+	defer simd.Use(simd.Running())
+	for _, path := range simd.Paths() {
+		require.NoError(t, simd.Use(path))
+		t.Run(path.String(), test)
+	}
+}
+
+func TestSearchesAgreeWithBruteForce(t *testing.T) { onEachPath(t, allShapesAgree) }
+
+func allShapesAgree(t *testing.T) {
 	agrees(t, flat)
 	agrees(t, shape[point]{3, func(p point) point { return p }, func(p point) point { return p }})
 	agrees(t, shape[[2]float32]{2,
@@ -93,7 +104,7 @@ func (s *scene[P]) where(test func(point) bool) (indices []int) {
 }
 
 func agrees[P any](t *testing.T, sh shape[P]) {
-	for seed := range uint64(40) {
+	for seed := range uint64(20) {
 		t.Run(fmt.Sprintf("%T/%d", *new(P), seed), func(t *testing.T) {
 			s := &scene[P]{shape: sh, Rand: rand.New(rand.NewPCG(seed, 0)), periodic: seed%2 == 0}
 			var far point
@@ -119,6 +130,8 @@ func agrees[P any](t *testing.T, sh shape[P]) {
 				for range 12 {
 					s.checkRadius(t)
 					s.checkBox(t)
+					s.checkNearest(t)
+					s.checkHit(t)
 				}
 				s.checkCells(t)
 				s.checkPairs(t, 0)
@@ -126,6 +139,13 @@ func agrees[P any](t *testing.T, sh shape[P]) {
 				s.checkPairs(t, slices.Min(s.size[:s.axes])/2-0.1)
 				if !s.periodic {
 					s.checkPairs(t, math.Inf(1))
+				}
+				for range min(n, 8) {
+					s.moveSome()
+					s.checkRadius(t)
+					s.checkBox(t)
+					s.checkNearest(t)
+					s.checkHit(t)
 				}
 			}
 		})

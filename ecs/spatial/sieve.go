@@ -31,74 +31,52 @@ func (g *Grid[P]) sieveFor(radius float64) sieve {
 	return sieve{asm.HasPairs() && !g.far && radius > 1e-100 && radius < 1e100 && pass < 8 && scale > 0, scale, float32(pass * pass * (1 + 0x1p-20)), radius * radius * (1 - 0x1p-40)}
 }
 
-// A mesh is the room in which a finder sifts.
-type mesh struct {
-	own    [3][mostOwn]float32
-	others [3][mostOthers + asm.Overrun]float32
-	a, b   [batch + mostOthers + asm.Overrun]int32
-	line   [2]int32
-	search asm.PairSearch
-}
-
-const mostOwn, mostOthers = 256, 1024
-
 // sift is list for a whole line with no shift.
 func (f *finder[P]) sift(own, other []int32, ahead bool) {
 	if f.mesh == nil {
-		f.mesh = new(mesh)
+		f.mesh = new(asm.PairSearch)
 	}
-	cells := f.grid.cellOfAll.items
-	for first, last := int(own[0]), int(own[len(own)-1]); first < last; {
-		from, _ := candidatesOf(first, int(cells[first])-f.firstCell, f.reachX, other, ahead)
-		end, to := 0, math.MaxInt
-		for n := min(mostOwn, last-first); to-from > mostOthers && n > 0; n /= 2 {
+	// The vector code takes the cells that reach no further than the line does.
+	cells, lineLen := f.grid.cellOfAll.items, len(own)-1
+	inner, outer := own[min(f.reachX, lineLen)], own[max(lineLen-f.reachX, min(f.reachX, lineLen))]
+	f.list(own[0], inner, other, 0, ahead, [3]float64{})
+	for first, end := int(inner), 0; first < int(outer); first = end {
+		from, to := int(other[int(cells[first])-f.firstCell-f.reachX]), math.MaxInt
+		for n := min(asm.MostPoints, int(outer)-first); to-from > asm.MostCandidates && n > 0; n /= 2 {
 			end = first + n
-			_, to = candidatesOf(end-1, int(cells[end-1])-f.firstCell, f.reachX, other, ahead)
+			to = int(other[int(cells[end-1])-f.firstCell+f.reachX+1])
 		}
-		if f.measure(); to-from > mostOthers {
-			f.siftCrowd(first, from, to)
+		if to-from > asm.MostCandidates { // a crowd
+			f.list(int32(first), int32(end), other, 0, ahead, [3]float64{})
 		} else if from < to {
+			f.measure()
 			f.siftRun(first, end, from, to, other, ahead)
 		}
-		first = end
 	}
-}
-
-// siftCrowd pairs one entity with more candidates than the mesh holds, by taking each part of
-// them as a line of one cell.
-func (f *finder[P]) siftCrowd(a, from, to int) {
-	firstCell := f.firstCell
-	f.firstCell = int(f.grid.cellOfAll.items[a])
-	for ; from < to; from += mostOthers {
-		f.mesh.line = [2]int32{int32(from), int32(min(from+mostOthers, to))}
-		f.siftRun(a, a+1, from, int(f.mesh.line[1]), f.mesh.line[:], false)
-	}
-	f.firstCell = firstCell
+	f.list(outer, own[lineLen], other, 0, ahead, [3]float64{})
 }
 
 func (f *finder[P]) siftRun(first, end, from, to int, other []int32, ahead bool) {
-	m, g := f.mesh, f.grid
-	f.split(m.own[0][:], m.own[1][:], m.own[2][:], g.positions.items[first:end])
-	f.split(m.others[0][:], m.others[1][:], m.others[2][:], g.positions.items[from:to])
-	s := &m.search
-	*s = asm.PairSearch{
-		Starts: &other[0], A: &m.a[0], B: &m.b[0], End: end, FirstOther: from, FirstCell: f.firstCell,
-		LineLen: len(other) - 1, Reach: f.reachX, Enough: batch, Limit: f.pass,
-		Dense: (to-from)*(2*f.reachX+1) > 5*(int(g.cellOfAll.items[end-1]-g.cellOfAll.items[first])+2*f.reachX+1),
+	m, positions, cells := f.mesh, f.grid.positions.items, f.grid.cellOfAll.items
+	f.split(m.Candidates[0][:], m.Candidates[1][:], m.Candidates[2][:], positions[from:to])
+	if m.After = -asm.MostPoints; !ahead {
+		f.split(m.Points[0][:], m.Points[1][:], m.Points[2][:], positions[first:end])
+	} else {
+		m.After = first + 1 - from
+		for axis := range m.Points {
+			copy(m.Points[axis][:], m.Candidates[axis][first-from:end-from])
+		}
 	}
+	m.Cells, m.Starts, m.Low, m.High = &cells[first], &other[0], -f.reachX-f.firstCell, f.reachX+1-f.firstCell
+	m.FirstCandidate, m.Limit, m.Solid = from, f.pass, is3D((*P)(nil))
+	width, each := float64(2*f.reachX+1), 5.0
 	if ahead {
-		s.Ahead = 1
+		each *= 2
 	}
-	for next := first; next < end; {
-		for axis := range 2 {
-			s.Own[axis], s.Others[axis] = &m.own[axis][next-first], &m.others[axis][0]
-		}
-		if is3D((*P)(nil)) {
-			s.Own[2], s.Others[2] = &m.own[2][next-first], &m.others[2][0]
-		}
-		s.First, s.Cells, s.Count = next, &g.cellOfAll.items[next], 0
-		next = asm.NearPairs(s)
-		f.keepSifted(m.a[:s.Count], m.b[:s.Count])
+	m.Dense = float64(to-from)*width > each*(float64(cells[end-1]-cells[first])+width)
+	for m.Next, m.End = 0, end-first; m.Next < m.End; {
+		asm.NearPairs(m)
+		f.keepSifted(m.Pairs[:m.Count], uint32(first), uint32(from))
 	}
 }
 
@@ -115,40 +93,39 @@ func (f *finder[P]) split(x, y, z []float32, positions []P) {
 	}
 }
 
-func (f *finder[P]) keepSifted(a, b []int32) {
-	for len(a) > 0 {
-		n := min(len(a), batch-f.found)
+func (f *finder[P]) keepSifted(sifted []uint32, firstA, firstB uint32) {
+	for positions := f.grid.positions.items; len(sifted) > 0; {
+		n := min(len(sifted), batch-f.found)
 		var sure int
 		if isNarrow((*P)(nil)) {
-			sure = fillSure(f.pairs[f.found:][:n], a, b, f.grid.positions.items, float32(f.sure))
+			sure = fillSure(f.pairs[f.found:][:n], sifted, &positions[0], firstA, firstB, float32(f.sure))
 		} else {
-			sure = fillSure(f.pairs[f.found:][:n], a, b, f.grid.positions.items, f.sure)
+			sure = fillSure(f.pairs[f.found:][:n], sifted, &positions[0], firstA, firstB, f.sure)
 		}
 		if f.found += sure; sure < n {
 			f.shift = [3]float64{}
-			f.keepNear([]uint64{uint64(a[sure])<<32 | uint64(b[sure])})
+			f.keepNear([]uint64{uint64(firstA+sifted[sure]>>16)<<32 | uint64(firstB+sifted[sure]&0xffff)})
 			sure++
 		}
-		if a, b = a[sure:], b[sure:]; f.found == batch {
+		if sifted = sifted[sure:]; f.found == batch {
 			f.deliver()
 		}
 	}
 }
 
-// fillSure fills pairs until it meets one that may not be near. P is made of Ls, and a and b are
-// indices of positions. The offsets have keepNear's bits: rounding a difference twice changes
+// fillSure fills pairs until it meets one that may not be near. P is made of Ls, and sifted is
+// within positions. The offsets have keepNear's bits: rounding a difference twice changes
 // nothing, and adding 0 turns -0 into 0.
 //
 //go:noinline
-func fillSure[P any, L float32 | float64](pairs []Pair[P], a, b []int32, positions []P, sure L) int {
-	base, size := unsafe.Pointer(&positions[0]), unsafe.Sizeof(positions[0])
-	a, b = a[:len(pairs)], b[:len(pairs)]
-	for i := range pairs {
-		pair, indexA, indexB := &pairs[i], a[i], b[i]
-		from, to := unsafe.Add(base, uintptr(uint32(indexA))*size), unsafe.Add(base, uintptr(uint32(indexB))*size)
+func fillSure[P any, L float32 | float64](pairs []Pair[P], sifted []uint32, positions *P, firstA, firstB uint32, sure L) int {
+	base, size := unsafe.Pointer(positions), unsafe.Sizeof(*positions)
+	for i, places := range sifted[:len(pairs)] {
+		pair, a, b := &pairs[i], firstA+places>>16, firstB+places&0xffff
+		from, to := unsafe.Add(base, uintptr(a)*size), unsafe.Add(base, uintptr(b)*size)
 		x, y := (*[2]L)(to)[0]-(*[2]L)(from)[0]+0, (*[2]L)(to)[1]-(*[2]L)(from)[1]+0
 		offset := (*[2]L)(unsafe.Pointer(&pair.Offset))
-		pair.A, pair.B, offset[0], offset[1] = indexA, indexB, x, y
+		pair.A, pair.B, offset[0], offset[1] = int32(a), int32(b), x, y
 		squared := x*x + y*y
 		if size%12 == 0 {
 			z := (*[3]L)(to)[2] - (*[3]L)(from)[2] + 0

@@ -5,507 +5,9 @@
 package spatial
 
 import (
-	"math"
-
+	"github.com/basalt/basalt/internal/columns"
 	"github.com/basalt/basalt/simd/kernel"
 )
-
-// locateFlat32 does what locateFlat32Loop does, on several rows at a time where the CPU can.
-func locateFlat32(cells []int32, positions [][2]float32, axes *[3]ruler) (result int32, result1 int32) {
-	least := int32(0)
-	most := int32(0)
-	least = 2147483647
-	count1 := len(positions)
-	for i := 0; i < count1; {
-		stop := count1
-		if stop-i >= 8 && kernel.Lanes() != 0 && axes != nil {
-			var args simdLocateFlat32Args
-			args.positions_0 = kernel.Slice(positions)
-			args.cells_1 = kernel.Slice(cells)
-			for lane := range args.least_2 {
-				args.least_2[lane] = int32(least)
-			}
-			for lane1 := range args.most_3 {
-				args.most_3[lane1] = int32(most)
-			}
-			args.min_4 = axes[0].min
-			args.perUnit_5 = axes[0].perUnit
-			args.clear_6 = axes[0].clear
-			args.span_7 = axes[0].span
-			args.min_8 = axes[1].min
-			args.perUnit_9 = axes[1].perUnit
-			args.clear_10 = axes[1].clear
-			args.span_11 = axes[1].span
-			args.cells_12 = axes[0].cells
-			args.ref0 = kernel.One(axes)
-			i, stop = args.run(i, stop)
-			for _, lane2 := range &args.least_2 {
-				least = min(least, int32(lane2))
-			}
-			for _, lane3 := range &args.most_3 {
-				most = max(most, int32(lane3))
-			}
-		}
-		for i < stop {
-			at := &positions[i]
-			p := at[0]
-			p1 := at[1]
-			at1 := &cells[i]
-			px := float64(p)
-			py := float64(p1)
-			out := int32(0)
-			t := float64((px - axes[0].min) * axes[0].perUnit)
-			whole := math.Floor(t)
-			t1 := (t - whole) - 0.5
-			t2 := simdToInt32(float64(whole))
-			t3 := !((math.Abs(t1) < axes[0].clear) && (0 < t) && (t < axes[0].span))
-			t4 := float64((py - axes[1].min) * axes[1].perUnit)
-			whole1 := math.Floor(t4)
-			t5 := (t4 - whole1) - 0.5
-			t6 := simdToInt32(float64(whole1))
-			t7 := !((math.Abs(t5) < axes[1].clear) && (0 < t4) && (t4 < axes[1].span))
-			if t3 || t7 {
-				out = -1
-			} else {
-				t8 := (t6 * axes[0].cells) + t2
-				out = t8
-			}
-			*at1 = out
-			t9 := min(least, *at1)
-			t10 := max(most, *at1)
-			least = t9
-			most = t10
-			i++
-		}
-	}
-	t11 := least
-	t12 := most
-	result = t11
-	result1 = t12
-	return
-}
-
-// simdLocateFlat32Args is laid out as the assembly reads it.
-type simdLocateFlat32Args struct {
-	positions_0 kernel.Span
-	cells_1     kernel.Span
-	least_2     [16]int32
-	most_3      [16]int32
-	min_4       float64
-	perUnit_5   float64
-	clear_6     float64
-	span_7      float64
-	min_8       float64
-	perUnit_9   float64
-	clear_10    float64
-	span_11     float64
-	cells_12    int32
-	ref0        kernel.Span
-}
-
-// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
-func (a *simdLocateFlat32Args) run(from, to int) (int, int) {
-	if a.cells_1.Overlaps(a.positions_0) ||
-		a.cells_1.Overlaps(a.ref0) ||
-		uint64(to) > 0x1000000000000 {
-		return from, to
-	}
-	if from < 0 {
-		return from, 0
-	}
-	end2 := min(to, from+16384, a.positions_0.Len(), a.cells_1.Len())
-	done := simdLocateFlat32(a, from, end2, kernel.Lanes())
-	a.positions_0.Read(from, done)
-	a.cells_1.Wrote(from, done)
-	if done == end2 && done > from {
-		return done, done
-	}
-	return done, min(to, done+8)
-}
-
-// locateFlat64 does what locateFlat64Loop does, on several rows at a time where the CPU can.
-func locateFlat64(cells []int32, positions [][2]float64, axes *[3]ruler) (result int32, result1 int32) {
-	least := int32(0)
-	most := int32(0)
-	least = 2147483647
-	count1 := len(positions)
-	for i := 0; i < count1; {
-		stop := count1
-		if stop-i >= 32 && kernel.Lanes() != 0 && axes != nil {
-			var args simdLocateFlat64Args
-			args.positions_0 = kernel.Slice(positions)
-			args.cells_1 = kernel.Slice(cells)
-			for lane := range args.least_2 {
-				args.least_2[lane] = int32(least)
-			}
-			for lane1 := range args.most_3 {
-				args.most_3[lane1] = int32(most)
-			}
-			args.min_4 = axes[0].min
-			args.perUnit_5 = axes[0].perUnit
-			args.clear_6 = axes[0].clear
-			args.span_7 = axes[0].span
-			args.min_8 = axes[1].min
-			args.perUnit_9 = axes[1].perUnit
-			args.clear_10 = axes[1].clear
-			args.span_11 = axes[1].span
-			args.cells_12 = axes[0].cells
-			args.ref0 = kernel.One(axes)
-			i, stop = args.run(i, stop)
-			for _, lane2 := range &args.least_2 {
-				least = min(least, int32(lane2))
-			}
-			for _, lane3 := range &args.most_3 {
-				most = max(most, int32(lane3))
-			}
-		}
-		for i < stop {
-			at := &positions[i]
-			p := at[0]
-			p1 := at[1]
-			at1 := &cells[i]
-			out := int32(0)
-			t := float64((p - axes[0].min) * axes[0].perUnit)
-			whole := math.Floor(t)
-			t1 := (t - whole) - 0.5
-			t2 := simdToInt32(float64(whole))
-			t3 := !((math.Abs(t1) < axes[0].clear) && (0 < t) && (t < axes[0].span))
-			t4 := float64((p1 - axes[1].min) * axes[1].perUnit)
-			whole1 := math.Floor(t4)
-			t5 := (t4 - whole1) - 0.5
-			t6 := simdToInt32(float64(whole1))
-			t7 := !((math.Abs(t5) < axes[1].clear) && (0 < t4) && (t4 < axes[1].span))
-			if t3 || t7 {
-				out = -1
-			} else {
-				t8 := (t6 * axes[0].cells) + t2
-				out = t8
-			}
-			*at1 = out
-			t9 := min(least, *at1)
-			t10 := max(most, *at1)
-			least = t9
-			most = t10
-			i++
-		}
-	}
-	t11 := least
-	t12 := most
-	result = t11
-	result1 = t12
-	return
-}
-
-// simdLocateFlat64Args is laid out as the assembly reads it.
-type simdLocateFlat64Args struct {
-	positions_0 kernel.Span
-	cells_1     kernel.Span
-	least_2     [16]int32
-	most_3      [16]int32
-	min_4       float64
-	perUnit_5   float64
-	clear_6     float64
-	span_7      float64
-	min_8       float64
-	perUnit_9   float64
-	clear_10    float64
-	span_11     float64
-	cells_12    int32
-	ref0        kernel.Span
-}
-
-// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
-func (a *simdLocateFlat64Args) run(from, to int) (int, int) {
-	if a.cells_1.Overlaps(a.positions_0) ||
-		a.cells_1.Overlaps(a.ref0) ||
-		uint64(to) > 0x1000000000000 {
-		return from, to
-	}
-	if from < 0 {
-		return from, 0
-	}
-	end2 := min(to, from+16384, a.positions_0.Len(), a.cells_1.Len())
-	done := simdLocateFlat64(a, from, end2, kernel.Lanes())
-	a.positions_0.Read(from, done)
-	a.cells_1.Wrote(from, done)
-	if done == end2 && done > from {
-		return done, done
-	}
-	return done, min(to, done+8)
-}
-
-// locateSolid32 does what locateSolid32Loop does, on several rows at a time where the CPU can.
-func locateSolid32(cells []int32, positions [][3]float32, axes *[3]ruler) (result int32, result1 int32) {
-	least := int32(0)
-	most := int32(0)
-	least = 2147483647
-	count1 := len(positions)
-	for i := 0; i < count1; {
-		stop := count1
-		if stop-i >= 8 && kernel.Lanes() != 0 && axes != nil {
-			var args simdLocateSolid32Args
-			args.positions_0 = kernel.Slice(positions)
-			args.cells_1 = kernel.Slice(cells)
-			for lane := range args.least_2 {
-				args.least_2[lane] = int32(least)
-			}
-			for lane1 := range args.most_3 {
-				args.most_3[lane1] = int32(most)
-			}
-			args.min_4 = axes[0].min
-			args.perUnit_5 = axes[0].perUnit
-			args.clear_6 = axes[0].clear
-			args.span_7 = axes[0].span
-			args.min_8 = axes[1].min
-			args.perUnit_9 = axes[1].perUnit
-			args.clear_10 = axes[1].clear
-			args.span_11 = axes[1].span
-			args.cells_12 = axes[0].cells
-			args.min_13 = axes[2].min
-			args.perUnit_14 = axes[2].perUnit
-			args.clear_15 = axes[2].clear
-			args.span_16 = axes[2].span
-			args.cells_17 = axes[1].cells
-			args.ref0 = kernel.One(axes)
-			i, stop = args.run(i, stop)
-			for _, lane2 := range &args.least_2 {
-				least = min(least, int32(lane2))
-			}
-			for _, lane3 := range &args.most_3 {
-				most = max(most, int32(lane3))
-			}
-		}
-		for i < stop {
-			at := &positions[i]
-			p := at[0]
-			p1 := at[1]
-			p2 := at[2]
-			at1 := &cells[i]
-			px := float64(p)
-			py := float64(p1)
-			pz := float64(p2)
-			out := int32(0)
-			out1 := int32(0)
-			t := float64((px - axes[0].min) * axes[0].perUnit)
-			whole := math.Floor(t)
-			t1 := (t - whole) - 0.5
-			t2 := simdToInt32(float64(whole))
-			t3 := !((math.Abs(t1) < axes[0].clear) && (0 < t) && (t < axes[0].span))
-			t4 := float64((py - axes[1].min) * axes[1].perUnit)
-			whole1 := math.Floor(t4)
-			t5 := (t4 - whole1) - 0.5
-			t6 := simdToInt32(float64(whole1))
-			t7 := !((math.Abs(t5) < axes[1].clear) && (0 < t4) && (t4 < axes[1].span))
-			if t3 || t7 {
-				out1 = -1
-			} else {
-				t8 := (t6 * axes[0].cells) + t2
-				out1 = t8
-			}
-			inLayer := out1
-			t9 := float64((pz - axes[2].min) * axes[2].perUnit)
-			whole2 := math.Floor(t9)
-			t10 := (t9 - whole2) - 0.5
-			t11 := simdToInt32(float64(whole2))
-			t12 := !((math.Abs(t10) < axes[2].clear) && (0 < t9) && (t9 < axes[2].span))
-			if t12 || (inLayer < 0) {
-				out = -1
-			} else {
-				t13 := (t11 * (axes[0].cells * axes[1].cells)) + inLayer
-				out = t13
-			}
-			*at1 = out
-			t14 := min(least, *at1)
-			t15 := max(most, *at1)
-			least = t14
-			most = t15
-			i++
-		}
-	}
-	t16 := least
-	t17 := most
-	result = t16
-	result1 = t17
-	return
-}
-
-// simdLocateSolid32Args is laid out as the assembly reads it.
-type simdLocateSolid32Args struct {
-	positions_0 kernel.Span
-	cells_1     kernel.Span
-	least_2     [16]int32
-	most_3      [16]int32
-	min_4       float64
-	perUnit_5   float64
-	clear_6     float64
-	span_7      float64
-	min_8       float64
-	perUnit_9   float64
-	clear_10    float64
-	span_11     float64
-	cells_12    int32
-	min_13      float64
-	perUnit_14  float64
-	clear_15    float64
-	span_16     float64
-	cells_17    int32
-	ref0        kernel.Span
-}
-
-// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
-func (a *simdLocateSolid32Args) run(from, to int) (int, int) {
-	if a.cells_1.Overlaps(a.positions_0) ||
-		a.cells_1.Overlaps(a.ref0) ||
-		uint64(to) > 0x1000000000000 {
-		return from, to
-	}
-	if from < 0 {
-		return from, 0
-	}
-	end3 := min(to, from+16384, a.positions_0.Len(), a.cells_1.Len())
-	done := simdLocateSolid32(a, from, end3, kernel.Lanes())
-	a.positions_0.Read(from, done)
-	a.cells_1.Wrote(from, done)
-	if done == end3 && done > from {
-		return done, done
-	}
-	return done, min(to, done+8)
-}
-
-// locateSolid64 does what locateSolid64Loop does, on several rows at a time where the CPU can.
-func locateSolid64(cells []int32, positions [][3]float64, axes *[3]ruler) (result int32, result1 int32) {
-	least := int32(0)
-	most := int32(0)
-	least = 2147483647
-	count1 := len(positions)
-	for i := 0; i < count1; {
-		stop := count1
-		if stop-i >= 8 && kernel.Lanes() != 0 && axes != nil {
-			var args simdLocateSolid64Args
-			args.positions_0 = kernel.Slice(positions)
-			args.cells_1 = kernel.Slice(cells)
-			for lane := range args.least_2 {
-				args.least_2[lane] = int32(least)
-			}
-			for lane1 := range args.most_3 {
-				args.most_3[lane1] = int32(most)
-			}
-			args.min_4 = axes[0].min
-			args.perUnit_5 = axes[0].perUnit
-			args.clear_6 = axes[0].clear
-			args.span_7 = axes[0].span
-			args.min_8 = axes[1].min
-			args.perUnit_9 = axes[1].perUnit
-			args.clear_10 = axes[1].clear
-			args.span_11 = axes[1].span
-			args.cells_12 = axes[0].cells
-			args.min_13 = axes[2].min
-			args.perUnit_14 = axes[2].perUnit
-			args.clear_15 = axes[2].clear
-			args.span_16 = axes[2].span
-			args.cells_17 = axes[1].cells
-			args.ref0 = kernel.One(axes)
-			i, stop = args.run(i, stop)
-			for _, lane2 := range &args.least_2 {
-				least = min(least, int32(lane2))
-			}
-			for _, lane3 := range &args.most_3 {
-				most = max(most, int32(lane3))
-			}
-		}
-		for i < stop {
-			at := &positions[i]
-			p := at[0]
-			p1 := at[1]
-			p2 := at[2]
-			at1 := &cells[i]
-			out := int32(0)
-			out1 := int32(0)
-			t := float64((p - axes[0].min) * axes[0].perUnit)
-			whole := math.Floor(t)
-			t1 := (t - whole) - 0.5
-			t2 := simdToInt32(float64(whole))
-			t3 := !((math.Abs(t1) < axes[0].clear) && (0 < t) && (t < axes[0].span))
-			t4 := float64((p1 - axes[1].min) * axes[1].perUnit)
-			whole1 := math.Floor(t4)
-			t5 := (t4 - whole1) - 0.5
-			t6 := simdToInt32(float64(whole1))
-			t7 := !((math.Abs(t5) < axes[1].clear) && (0 < t4) && (t4 < axes[1].span))
-			if t3 || t7 {
-				out1 = -1
-			} else {
-				t8 := (t6 * axes[0].cells) + t2
-				out1 = t8
-			}
-			inLayer := out1
-			t9 := float64((p2 - axes[2].min) * axes[2].perUnit)
-			whole2 := math.Floor(t9)
-			t10 := (t9 - whole2) - 0.5
-			t11 := simdToInt32(float64(whole2))
-			t12 := !((math.Abs(t10) < axes[2].clear) && (0 < t9) && (t9 < axes[2].span))
-			if t12 || (inLayer < 0) {
-				out = -1
-			} else {
-				t13 := (t11 * (axes[0].cells * axes[1].cells)) + inLayer
-				out = t13
-			}
-			*at1 = out
-			t14 := min(least, *at1)
-			t15 := max(most, *at1)
-			least = t14
-			most = t15
-			i++
-		}
-	}
-	t16 := least
-	t17 := most
-	result = t16
-	result1 = t17
-	return
-}
-
-// simdLocateSolid64Args is laid out as the assembly reads it.
-type simdLocateSolid64Args struct {
-	positions_0 kernel.Span
-	cells_1     kernel.Span
-	least_2     [16]int32
-	most_3      [16]int32
-	min_4       float64
-	perUnit_5   float64
-	clear_6     float64
-	span_7      float64
-	min_8       float64
-	perUnit_9   float64
-	clear_10    float64
-	span_11     float64
-	cells_12    int32
-	min_13      float64
-	perUnit_14  float64
-	clear_15    float64
-	span_16     float64
-	cells_17    int32
-	ref0        kernel.Span
-}
-
-// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
-func (a *simdLocateSolid64Args) run(from, to int) (int, int) {
-	if a.cells_1.Overlaps(a.positions_0) ||
-		a.cells_1.Overlaps(a.ref0) ||
-		uint64(to) > 0x1000000000000 {
-		return from, to
-	}
-	if from < 0 {
-		return from, 0
-	}
-	end3 := min(to, from+16384, a.positions_0.Len(), a.cells_1.Len())
-	done := simdLocateSolid64(a, from, end3, kernel.Lanes())
-	a.positions_0.Read(from, done)
-	a.cells_1.Wrote(from, done)
-	if done == end3 && done > from {
-		return done, done
-	}
-	return done, min(to, done+8)
-}
 
 // splitFlat32 does what splitFlat32Loop does, on several rows at a time where the CPU can.
 func splitFlat32(x []float32, y []float32, positions [][2]float32) {
@@ -562,7 +64,7 @@ func (a *simdSplitFlat32Args) run(from, to int) (int, int) {
 }
 
 // splitFlat64 does what splitFlat64Loop does, on several rows at a time where the CPU can.
-func splitFlat64(x []float32, y []float32, positions [][2]float64, axes *[3]ruler, scale float64) {
+func splitFlat64(x []float32, y []float32, positions [][2]float64, axes *[3]columns.Ruler, scale float64) {
 	scale1 := scale
 	count1 := len(positions)
 	for i := 0; i < count1; {
@@ -572,9 +74,9 @@ func splitFlat64(x []float32, y []float32, positions [][2]float64, axes *[3]rule
 			args.positions_0 = kernel.Slice(positions)
 			args.x_1 = kernel.Slice(x)
 			args.y_2 = kernel.Slice(y)
-			args.min_3 = axes[0].min
+			args.Min_3 = axes[0].Min
 			args.scale1_4 = scale1
-			args.min_5 = axes[1].min
+			args.Min_5 = axes[1].Min
 			args.ref0 = kernel.One(axes)
 			i, stop = args.run(i, stop)
 		}
@@ -583,9 +85,9 @@ func splitFlat64(x []float32, y []float32, positions [][2]float64, axes *[3]rule
 			p := at[0]
 			p1 := at[1]
 			at1 := &x[i]
-			*at1 = float32(float64((p - axes[0].min) * scale1))
+			*at1 = float32(float64((p - axes[0].Min) * scale1))
 			at2 := &y[i]
-			*at2 = float32(float64((p1 - axes[1].min) * scale1))
+			*at2 = float32(float64((p1 - axes[1].Min) * scale1))
 			i++
 		}
 	}
@@ -596,9 +98,9 @@ type simdSplitFlat64Args struct {
 	positions_0 kernel.Span
 	x_1         kernel.Span
 	y_2         kernel.Span
-	min_3       float64
+	Min_3       float64
 	scale1_4    float64
-	min_5       float64
+	Min_5       float64
 	ref0        kernel.Span
 }
 
@@ -690,7 +192,7 @@ func (a *simdSplitSolid32Args) run(from, to int) (int, int) {
 }
 
 // splitSolid64 does what splitSolid64Loop does, on several rows at a time where the CPU can.
-func splitSolid64(x []float32, y []float32, z []float32, positions [][3]float64, axes *[3]ruler, scale float64) {
+func splitSolid64(x []float32, y []float32, z []float32, positions [][3]float64, axes *[3]columns.Ruler, scale float64) {
 	scale1 := scale
 	count1 := len(positions)
 	for i := 0; i < count1; {
@@ -701,10 +203,10 @@ func splitSolid64(x []float32, y []float32, z []float32, positions [][3]float64,
 			args.x_1 = kernel.Slice(x)
 			args.y_2 = kernel.Slice(y)
 			args.z_3 = kernel.Slice(z)
-			args.min_4 = axes[0].min
+			args.Min_4 = axes[0].Min
 			args.scale1_5 = scale1
-			args.min_6 = axes[1].min
-			args.min_7 = axes[2].min
+			args.Min_6 = axes[1].Min
+			args.Min_7 = axes[2].Min
 			args.ref0 = kernel.One(axes)
 			i, stop = args.run(i, stop)
 		}
@@ -714,11 +216,11 @@ func splitSolid64(x []float32, y []float32, z []float32, positions [][3]float64,
 			p1 := at[1]
 			p2 := at[2]
 			at1 := &x[i]
-			*at1 = float32(float64((p - axes[0].min) * scale1))
+			*at1 = float32(float64((p - axes[0].Min) * scale1))
 			at2 := &y[i]
-			*at2 = float32(float64((p1 - axes[1].min) * scale1))
+			*at2 = float32(float64((p1 - axes[1].Min) * scale1))
 			at3 := &z[i]
-			*at3 = float32(float64((p2 - axes[2].min) * scale1))
+			*at3 = float32(float64((p2 - axes[2].Min) * scale1))
 			i++
 		}
 	}
@@ -730,10 +232,10 @@ type simdSplitSolid64Args struct {
 	x_1         kernel.Span
 	y_2         kernel.Span
 	z_3         kernel.Span
-	min_4       float64
+	Min_4       float64
 	scale1_5    float64
-	min_6       float64
-	min_7       float64
+	Min_6       float64
+	Min_7       float64
 	ref0        kernel.Span
 }
 
@@ -766,95 +268,6 @@ func (a *simdSplitSolid64Args) run(from, to int) (int, int) {
 	return done, min(to, done+8)
 }
 
-func simdToInt32(x float64) int32 {
-	const least, most = ^int32(^uint32(0) >> 1), int32(^uint32(0) >> 1)
-	switch {
-	case x > float64(least) && x < float64(most)+1:
-		return int32(x)
-	case x > 0:
-		return most
-	case x < 0:
-		return least
-	}
-	return 0
-}
-
-// If this does not compile, the signature of locateFlat32Loop has changed: run go generate.
-var _ func([]int32, [][2]float32, *[3]ruler) (int32, int32) = locateFlat32Loop
-
-// If this does not compile, a type that locateFlat32Loop uses has changed: run go generate.
-func _(cells []int32, positions [][2]float32, axes *[3]ruler) (result int32, result1 int32) {
-	_ = [1]int{}[len(positions[0])-2]
-	_ = (*float32)(&positions[0][0])
-	_ = [1]int{}[len(*axes)-3]
-	_ = (*float64)(&axes[0].min)
-	_ = (*float64)(&axes[0].perUnit)
-	_ = (*float64)(&axes[0].clear)
-	_ = (*float64)(&axes[0].span)
-	_ = (*int32)(&axes[0].cells)
-	_ = (*int32)(&cells[0])
-	_ = (*int32)(&result)
-	_ = (*int32)(&result1)
-	return
-}
-
-// If this does not compile, the signature of locateFlat64Loop has changed: run go generate.
-var _ func([]int32, [][2]float64, *[3]ruler) (int32, int32) = locateFlat64Loop
-
-// If this does not compile, a type that locateFlat64Loop uses has changed: run go generate.
-func _(cells []int32, positions [][2]float64, axes *[3]ruler) (result int32, result1 int32) {
-	_ = [1]int{}[len(positions[0])-2]
-	_ = (*float64)(&positions[0][0])
-	_ = [1]int{}[len(*axes)-3]
-	_ = (*float64)(&axes[0].min)
-	_ = (*float64)(&axes[0].perUnit)
-	_ = (*float64)(&axes[0].clear)
-	_ = (*float64)(&axes[0].span)
-	_ = (*int32)(&axes[0].cells)
-	_ = (*int32)(&cells[0])
-	_ = (*int32)(&result)
-	_ = (*int32)(&result1)
-	return
-}
-
-// If this does not compile, the signature of locateSolid32Loop has changed: run go generate.
-var _ func([]int32, [][3]float32, *[3]ruler) (int32, int32) = locateSolid32Loop
-
-// If this does not compile, a type that locateSolid32Loop uses has changed: run go generate.
-func _(cells []int32, positions [][3]float32, axes *[3]ruler) (result int32, result1 int32) {
-	_ = [1]int{}[len(positions[0])-3]
-	_ = (*float32)(&positions[0][0])
-	_ = [1]int{}[len(*axes)-3]
-	_ = (*float64)(&axes[0].min)
-	_ = (*float64)(&axes[0].perUnit)
-	_ = (*float64)(&axes[0].clear)
-	_ = (*float64)(&axes[0].span)
-	_ = (*int32)(&axes[0].cells)
-	_ = (*int32)(&cells[0])
-	_ = (*int32)(&result)
-	_ = (*int32)(&result1)
-	return
-}
-
-// If this does not compile, the signature of locateSolid64Loop has changed: run go generate.
-var _ func([]int32, [][3]float64, *[3]ruler) (int32, int32) = locateSolid64Loop
-
-// If this does not compile, a type that locateSolid64Loop uses has changed: run go generate.
-func _(cells []int32, positions [][3]float64, axes *[3]ruler) (result int32, result1 int32) {
-	_ = [1]int{}[len(positions[0])-3]
-	_ = (*float64)(&positions[0][0])
-	_ = [1]int{}[len(*axes)-3]
-	_ = (*float64)(&axes[0].min)
-	_ = (*float64)(&axes[0].perUnit)
-	_ = (*float64)(&axes[0].clear)
-	_ = (*float64)(&axes[0].span)
-	_ = (*int32)(&axes[0].cells)
-	_ = (*int32)(&cells[0])
-	_ = (*int32)(&result)
-	_ = (*int32)(&result1)
-	return
-}
-
 // If this does not compile, the signature of splitFlat32Loop has changed: run go generate.
 var _ func([]float32, []float32, [][2]float32) = splitFlat32Loop
 
@@ -867,15 +280,15 @@ func _(x []float32, y []float32, positions [][2]float32) {
 }
 
 // If this does not compile, the signature of splitFlat64Loop has changed: run go generate.
-var _ func([]float32, []float32, [][2]float64, *[3]ruler, float64) = splitFlat64Loop
+var _ func([]float32, []float32, [][2]float64, *[3]columns.Ruler, float64) = splitFlat64Loop
 
 // If this does not compile, a type that splitFlat64Loop uses has changed: run go generate.
-func _(x []float32, y []float32, positions [][2]float64, axes *[3]ruler, scale float64) {
+func _(x []float32, y []float32, positions [][2]float64, axes *[3]columns.Ruler, scale float64) {
 	_ = (*float64)(&scale)
 	_ = [1]int{}[len(positions[0])-2]
 	_ = (*float64)(&positions[0][0])
 	_ = [1]int{}[len(*axes)-3]
-	_ = (*float64)(&axes[0].min)
+	_ = (*float64)(&axes[0].Min)
 	_ = (*float32)(&x[0])
 	_ = (*float32)(&y[0])
 }
@@ -893,15 +306,15 @@ func _(x []float32, y []float32, z []float32, positions [][3]float32) {
 }
 
 // If this does not compile, the signature of splitSolid64Loop has changed: run go generate.
-var _ func([]float32, []float32, []float32, [][3]float64, *[3]ruler, float64) = splitSolid64Loop
+var _ func([]float32, []float32, []float32, [][3]float64, *[3]columns.Ruler, float64) = splitSolid64Loop
 
 // If this does not compile, a type that splitSolid64Loop uses has changed: run go generate.
-func _(x []float32, y []float32, z []float32, positions [][3]float64, axes *[3]ruler, scale float64) {
+func _(x []float32, y []float32, z []float32, positions [][3]float64, axes *[3]columns.Ruler, scale float64) {
 	_ = (*float64)(&scale)
 	_ = [1]int{}[len(positions[0])-3]
 	_ = (*float64)(&positions[0][0])
 	_ = [1]int{}[len(*axes)-3]
-	_ = (*float64)(&axes[0].min)
+	_ = (*float64)(&axes[0].Min)
 	_ = (*float32)(&x[0])
 	_ = (*float32)(&y[0])
 	_ = (*float32)(&z[0])

@@ -6,75 +6,9 @@ package spatial
 
 import (
 	"unsafe"
+
+	"github.com/basalt/basalt/internal/columns"
 )
-
-//go:noescape
-func simdLocateFlat32(args *simdLocateFlat32Args, from, to, lanes int) int
-
-// If this does not compile, a type that locateFlat32Loop uses has changed: run go generate.
-func _(cells []int32, positions [][2]float32, axes *[3]ruler) (result int32, result1 int32) {
-	_ = [1]int{}[unsafe.Sizeof(positions[0])-8]
-	_ = [1]int{}[unsafe.Sizeof(positions[0][0])-4]
-	_ = [1]int{}[unsafe.Sizeof(cells[0])-4]
-	_ = [1]int{}[unsafe.Sizeof(axes[0])-40]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].min)-0]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].perUnit)-8]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].clear)-16]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].span)-24]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].cells)-32]
-	return
-}
-
-//go:noescape
-func simdLocateFlat64(args *simdLocateFlat64Args, from, to, lanes int) int
-
-// If this does not compile, a type that locateFlat64Loop uses has changed: run go generate.
-func _(cells []int32, positions [][2]float64, axes *[3]ruler) (result int32, result1 int32) {
-	_ = [1]int{}[unsafe.Sizeof(positions[0])-16]
-	_ = [1]int{}[unsafe.Sizeof(positions[0][0])-8]
-	_ = [1]int{}[unsafe.Sizeof(cells[0])-4]
-	_ = [1]int{}[unsafe.Sizeof(axes[0])-40]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].min)-0]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].perUnit)-8]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].clear)-16]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].span)-24]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].cells)-32]
-	return
-}
-
-//go:noescape
-func simdLocateSolid32(args *simdLocateSolid32Args, from, to, lanes int) int
-
-// If this does not compile, a type that locateSolid32Loop uses has changed: run go generate.
-func _(cells []int32, positions [][3]float32, axes *[3]ruler) (result int32, result1 int32) {
-	_ = [1]int{}[unsafe.Sizeof(positions[0])-12]
-	_ = [1]int{}[unsafe.Sizeof(positions[0][0])-4]
-	_ = [1]int{}[unsafe.Sizeof(cells[0])-4]
-	_ = [1]int{}[unsafe.Sizeof(axes[0])-40]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].min)-0]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].perUnit)-8]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].clear)-16]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].span)-24]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].cells)-32]
-	return
-}
-
-//go:noescape
-func simdLocateSolid64(args *simdLocateSolid64Args, from, to, lanes int) int
-
-// If this does not compile, a type that locateSolid64Loop uses has changed: run go generate.
-func _(cells []int32, positions [][3]float64, axes *[3]ruler) (result int32, result1 int32) {
-	_ = [1]int{}[unsafe.Sizeof(positions[0])-24]
-	_ = [1]int{}[unsafe.Sizeof(positions[0][0])-8]
-	_ = [1]int{}[unsafe.Sizeof(cells[0])-4]
-	_ = [1]int{}[unsafe.Sizeof(axes[0])-40]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].min)-0]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].perUnit)-8]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].clear)-16]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].span)-24]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].cells)-32]
-	return
-}
 
 //go:noescape
 func simdSplitFlat32(args *simdSplitFlat32Args, from, to, lanes int) int
@@ -91,12 +25,12 @@ func _(x []float32, y []float32, positions [][2]float32) {
 func simdSplitFlat64(args *simdSplitFlat64Args, from, to, lanes int) int
 
 // If this does not compile, a type that splitFlat64Loop uses has changed: run go generate.
-func _(x []float32, y []float32, positions [][2]float64, axes *[3]ruler, scale float64) {
+func _(x []float32, y []float32, positions [][2]float64, axes *[3]columns.Ruler, scale float64) {
 	_ = [1]int{}[unsafe.Sizeof(positions[0])-16]
 	_ = [1]int{}[unsafe.Sizeof(positions[0][0])-8]
 	_ = [1]int{}[unsafe.Sizeof(x[0])-4]
-	_ = [1]int{}[unsafe.Sizeof(axes[0])-40]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].min)-0]
+	_ = [1]int{}[unsafe.Sizeof(axes[0])-48]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Min)-0]
 	_ = [1]int{}[unsafe.Sizeof(y[0])-4]
 }
 
@@ -116,12 +50,12 @@ func _(x []float32, y []float32, z []float32, positions [][3]float32) {
 func simdSplitSolid64(args *simdSplitSolid64Args, from, to, lanes int) int
 
 // If this does not compile, a type that splitSolid64Loop uses has changed: run go generate.
-func _(x []float32, y []float32, z []float32, positions [][3]float64, axes *[3]ruler, scale float64) {
+func _(x []float32, y []float32, z []float32, positions [][3]float64, axes *[3]columns.Ruler, scale float64) {
 	_ = [1]int{}[unsafe.Sizeof(positions[0])-24]
 	_ = [1]int{}[unsafe.Sizeof(positions[0][0])-8]
 	_ = [1]int{}[unsafe.Sizeof(x[0])-4]
-	_ = [1]int{}[unsafe.Sizeof(axes[0])-40]
-	_ = [1]int{}[unsafe.Offsetof(axes[0].min)-0]
+	_ = [1]int{}[unsafe.Sizeof(axes[0])-48]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Min)-0]
 	_ = [1]int{}[unsafe.Sizeof(y[0])-4]
 	_ = [1]int{}[unsafe.Sizeof(z[0])-4]
 }

@@ -4,14 +4,6 @@
 
 package spatial
 
-func simdLocateFlat32(_ *simdLocateFlat32Args, from, _, _ int) int { return from }
-
-func simdLocateFlat64(_ *simdLocateFlat64Args, from, _, _ int) int { return from }
-
-func simdLocateSolid32(_ *simdLocateSolid32Args, from, _, _ int) int { return from }
-
-func simdLocateSolid64(_ *simdLocateSolid64Args, from, _, _ int) int { return from }
-
 func simdSplitFlat32(_ *simdSplitFlat32Args, from, _, _ int) int { return from }
 
 func simdSplitFlat64(_ *simdSplitFlat64Args, from, _, _ int) int { return from }

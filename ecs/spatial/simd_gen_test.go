@@ -10,19 +10,9 @@ import (
 
 func TestGeneratedKernelsAreFresh(t *testing.T) {
 	simdtest.Fresh(t, map[string]string{
-		"locateFlat":        "1fda0e060dca86ee",
-		"locateFlat32Loop":  "44fe6d16eed22415",
-		"locateFlat64Loop":  "f1d44b0272927f99",
-		"locateSolid":       "a1515dd475328369",
-		"locateSolid32Loop": "241804cdba991950",
-		"locateSolid64Loop": "de2d8303365c2d1a",
-		"max":               "e3b0c44298fc1c14",
-		"min":               "e3b0c44298fc1c14",
-		"ruler":             "0e12455bb068a044",
-		"ruler.cell":        "af0b249348c763f5",
-		"splitFlat32Loop":   "09c4c119360b793c",
-		"splitFlat64Loop":   "ab002a3c15547a68",
-		"splitSolid32Loop":  "bb032d9c3a1f9feb",
-		"splitSolid64Loop":  "24403a3b58cf79d1",
+		"splitFlat32Loop":  "09c4c119360b793c",
+		"splitFlat64Loop":  "b5c30b14dfd9616e",
+		"splitSolid32Loop": "bb032d9c3a1f9feb",
+		"splitSolid64Loop": "2696d29749650be8",
 	})
 }

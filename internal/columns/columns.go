@@ -1,5 +1,5 @@
-// Package columns holds the kernels of package simd that simdgen compiles from Go,
-// as it does a user's. Package simd has checked their lengths.
+// Package columns holds the library's kernels that simdgen compiles from Go, as it
+// does a user's. Their callers have checked the lengths.
 package columns
 
 import "github.com/basalt/basalt/internal/maths"

@@ -1647,6 +1647,497 @@ func (a *simdDiffuse3D64Args) run(from, to int) (int, int) {
 	return done, min(to, done+8)
 }
 
+// locateFlat32 does what locateFlat32Loop does, on several rows at a time where the CPU can.
+func locateFlat32(cells []int32, positions [][2]float32, axes *[3]Ruler) (result int32, result1 int32) {
+	least := int32(0)
+	most := int32(0)
+	least = 2147483647
+	count := len(positions)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 32 && kernel.Lanes() != 0 && axes != nil {
+			var args simdLocateFlat32Args
+			args.positions_0 = kernel.Slice(positions)
+			args.cells_1 = kernel.Slice(cells)
+			for lane := range args.least_2 {
+				args.least_2[lane] = int32(least)
+			}
+			for lane1 := range args.most_3 {
+				args.most_3[lane1] = int32(most)
+			}
+			args.Min_4 = axes[0].Min
+			args.PerUnit_5 = axes[0].PerUnit
+			args.Clear_6 = axes[0].Clear
+			args.Low_7 = axes[0].Low
+			args.High_8 = axes[0].High
+			args.Min_9 = axes[1].Min
+			args.PerUnit_10 = axes[1].PerUnit
+			args.Clear_11 = axes[1].Clear
+			args.Low_12 = axes[1].Low
+			args.High_13 = axes[1].High
+			args.Cells_14 = axes[0].Cells
+			args.ref0 = kernel.One(axes)
+			i, stop = args.run(i, stop)
+			for _, lane2 := range &args.least_2 {
+				least = min(least, int32(lane2))
+			}
+			for _, lane3 := range &args.most_3 {
+				most = max(most, int32(lane3))
+			}
+		}
+		for i < stop {
+			at := &positions[i]
+			p := at[0]
+			p1 := at[1]
+			at1 := &cells[i]
+			px := float64(p)
+			py := float64(p1)
+			t := float64((px - axes[0].Min) * axes[0].PerUnit)
+			whole := math.Floor(t)
+			t1 := (t - whole) - 0.5
+			t2 := (math.Abs(t1) < axes[0].Clear) && (axes[0].Low < t) && (t < axes[0].High)
+			t3 := float64((py - axes[1].Min) * axes[1].PerUnit)
+			whole1 := math.Floor(t3)
+			t4 := (t3 - whole1) - 0.5
+			t5 := (math.Abs(t4) < axes[1].Clear) && (axes[1].Low < t3) && (t3 < axes[1].High)
+			cell2 := float64(whole1*float64(axes[0].Cells)) + whole
+			sure2 := t2 && t5
+			if !sure2 {
+				cell2 = -1
+			}
+			t6 := cell2 + 6.755399441055744e+15
+			t7 := int32(math.Float64bits(t6))
+			*at1 = t7
+			t8 := min(least, *at1)
+			t9 := max(most, *at1)
+			least = t8
+			most = t9
+			i++
+		}
+	}
+	t10 := least
+	t11 := most
+	result = t10
+	result1 = t11
+	return
+}
+
+// simdLocateFlat32Args is laid out as the assembly reads it.
+type simdLocateFlat32Args struct {
+	positions_0 kernel.Span
+	cells_1     kernel.Span
+	least_2     [16]int32
+	most_3      [16]int32
+	Min_4       float64
+	PerUnit_5   float64
+	Clear_6     float64
+	Low_7       float64
+	High_8      float64
+	Min_9       float64
+	PerUnit_10  float64
+	Clear_11    float64
+	Low_12      float64
+	High_13     float64
+	Cells_14    int32
+	ref0        kernel.Span
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdLocateFlat32Args) run(from, to int) (int, int) {
+	if a.cells_1.Overlaps(a.positions_0) ||
+		a.cells_1.Overlaps(a.ref0) ||
+		uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end1 := min(to, from+16384, a.positions_0.Len(), a.cells_1.Len())
+	done := simdLocateFlat32(a, from, end1, kernel.Lanes())
+	a.positions_0.Read(from, done)
+	a.cells_1.Wrote(from, done)
+	if done == end1 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
+// locateFlat64 does what locateFlat64Loop does, on several rows at a time where the CPU can.
+func locateFlat64(cells []int32, positions [][2]float64, axes *[3]Ruler) (result int32, result1 int32) {
+	least := int32(0)
+	most := int32(0)
+	least = 2147483647
+	count := len(positions)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 32 && kernel.Lanes() != 0 && axes != nil {
+			var args simdLocateFlat64Args
+			args.positions_0 = kernel.Slice(positions)
+			args.cells_1 = kernel.Slice(cells)
+			for lane := range args.least_2 {
+				args.least_2[lane] = int32(least)
+			}
+			for lane1 := range args.most_3 {
+				args.most_3[lane1] = int32(most)
+			}
+			args.Min_4 = axes[0].Min
+			args.PerUnit_5 = axes[0].PerUnit
+			args.Clear_6 = axes[0].Clear
+			args.Low_7 = axes[0].Low
+			args.High_8 = axes[0].High
+			args.Min_9 = axes[1].Min
+			args.PerUnit_10 = axes[1].PerUnit
+			args.Clear_11 = axes[1].Clear
+			args.Low_12 = axes[1].Low
+			args.High_13 = axes[1].High
+			args.Cells_14 = axes[0].Cells
+			args.ref0 = kernel.One(axes)
+			i, stop = args.run(i, stop)
+			for _, lane2 := range &args.least_2 {
+				least = min(least, int32(lane2))
+			}
+			for _, lane3 := range &args.most_3 {
+				most = max(most, int32(lane3))
+			}
+		}
+		for i < stop {
+			at := &positions[i]
+			p := at[0]
+			p1 := at[1]
+			at1 := &cells[i]
+			t := float64((p - axes[0].Min) * axes[0].PerUnit)
+			whole := math.Floor(t)
+			t1 := (t - whole) - 0.5
+			t2 := (math.Abs(t1) < axes[0].Clear) && (axes[0].Low < t) && (t < axes[0].High)
+			t3 := float64((p1 - axes[1].Min) * axes[1].PerUnit)
+			whole1 := math.Floor(t3)
+			t4 := (t3 - whole1) - 0.5
+			t5 := (math.Abs(t4) < axes[1].Clear) && (axes[1].Low < t3) && (t3 < axes[1].High)
+			cell2 := float64(whole1*float64(axes[0].Cells)) + whole
+			sure2 := t2 && t5
+			if !sure2 {
+				cell2 = -1
+			}
+			t6 := cell2 + 6.755399441055744e+15
+			t7 := int32(math.Float64bits(t6))
+			*at1 = t7
+			t8 := min(least, *at1)
+			t9 := max(most, *at1)
+			least = t8
+			most = t9
+			i++
+		}
+	}
+	t10 := least
+	t11 := most
+	result = t10
+	result1 = t11
+	return
+}
+
+// simdLocateFlat64Args is laid out as the assembly reads it.
+type simdLocateFlat64Args struct {
+	positions_0 kernel.Span
+	cells_1     kernel.Span
+	least_2     [16]int32
+	most_3      [16]int32
+	Min_4       float64
+	PerUnit_5   float64
+	Clear_6     float64
+	Low_7       float64
+	High_8      float64
+	Min_9       float64
+	PerUnit_10  float64
+	Clear_11    float64
+	Low_12      float64
+	High_13     float64
+	Cells_14    int32
+	ref0        kernel.Span
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdLocateFlat64Args) run(from, to int) (int, int) {
+	if a.cells_1.Overlaps(a.positions_0) ||
+		a.cells_1.Overlaps(a.ref0) ||
+		uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end1 := min(to, from+16384, a.positions_0.Len(), a.cells_1.Len())
+	done := simdLocateFlat64(a, from, end1, kernel.Lanes())
+	a.positions_0.Read(from, done)
+	a.cells_1.Wrote(from, done)
+	if done == end1 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
+// locateSolid32 does what locateSolid32Loop does, on several rows at a time where the CPU can.
+func locateSolid32(cells []int32, positions [][3]float32, axes *[3]Ruler) (result int32, result1 int32) {
+	least := int32(0)
+	most := int32(0)
+	least = 2147483647
+	count := len(positions)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 8 && kernel.Lanes() != 0 && axes != nil {
+			var args simdLocateSolid32Args
+			args.positions_0 = kernel.Slice(positions)
+			args.cells_1 = kernel.Slice(cells)
+			for lane := range args.least_2 {
+				args.least_2[lane] = int32(least)
+			}
+			for lane1 := range args.most_3 {
+				args.most_3[lane1] = int32(most)
+			}
+			args.Min_4 = axes[0].Min
+			args.PerUnit_5 = axes[0].PerUnit
+			args.Clear_6 = axes[0].Clear
+			args.Low_7 = axes[0].Low
+			args.High_8 = axes[0].High
+			args.Min_9 = axes[1].Min
+			args.PerUnit_10 = axes[1].PerUnit
+			args.Clear_11 = axes[1].Clear
+			args.Low_12 = axes[1].Low
+			args.High_13 = axes[1].High
+			args.Min_14 = axes[2].Min
+			args.PerUnit_15 = axes[2].PerUnit
+			args.Clear_16 = axes[2].Clear
+			args.Low_17 = axes[2].Low
+			args.High_18 = axes[2].High
+			args.Cells_19 = axes[1].Cells
+			args.Cells_20 = axes[0].Cells
+			args.ref0 = kernel.One(axes)
+			i, stop = args.run(i, stop)
+			for _, lane2 := range &args.least_2 {
+				least = min(least, int32(lane2))
+			}
+			for _, lane3 := range &args.most_3 {
+				most = max(most, int32(lane3))
+			}
+		}
+		for i < stop {
+			at := &positions[i]
+			p := at[0]
+			p1 := at[1]
+			p2 := at[2]
+			at1 := &cells[i]
+			px := float64(p)
+			py := float64(p1)
+			pz := float64(p2)
+			t := float64((px - axes[0].Min) * axes[0].PerUnit)
+			whole := math.Floor(t)
+			t1 := (t - whole) - 0.5
+			t2 := (math.Abs(t1) < axes[0].Clear) && (axes[0].Low < t) && (t < axes[0].High)
+			t3 := float64((py - axes[1].Min) * axes[1].PerUnit)
+			whole1 := math.Floor(t3)
+			t4 := (t3 - whole1) - 0.5
+			t5 := (math.Abs(t4) < axes[1].Clear) && (axes[1].Low < t3) && (t3 < axes[1].High)
+			t6 := float64((pz - axes[2].Min) * axes[2].PerUnit)
+			whole2 := math.Floor(t6)
+			t7 := (t6 - whole2) - 0.5
+			t8 := (math.Abs(t7) < axes[2].Clear) && (axes[2].Low < t6) && (t6 < axes[2].High)
+			cell3 := float64((float64(whole2*float64(axes[1].Cells))+whole1)*float64(axes[0].Cells)) + whole
+			sure3 := t2 && t5 && t8
+			if !sure3 {
+				cell3 = -1
+			}
+			t9 := cell3 + 6.755399441055744e+15
+			t10 := int32(math.Float64bits(t9))
+			*at1 = t10
+			t11 := min(least, *at1)
+			t12 := max(most, *at1)
+			least = t11
+			most = t12
+			i++
+		}
+	}
+	t13 := least
+	t14 := most
+	result = t13
+	result1 = t14
+	return
+}
+
+// simdLocateSolid32Args is laid out as the assembly reads it.
+type simdLocateSolid32Args struct {
+	positions_0 kernel.Span
+	cells_1     kernel.Span
+	least_2     [16]int32
+	most_3      [16]int32
+	Min_4       float64
+	PerUnit_5   float64
+	Clear_6     float64
+	Low_7       float64
+	High_8      float64
+	Min_9       float64
+	PerUnit_10  float64
+	Clear_11    float64
+	Low_12      float64
+	High_13     float64
+	Min_14      float64
+	PerUnit_15  float64
+	Clear_16    float64
+	Low_17      float64
+	High_18     float64
+	Cells_19    int32
+	Cells_20    int32
+	ref0        kernel.Span
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdLocateSolid32Args) run(from, to int) (int, int) {
+	if a.cells_1.Overlaps(a.positions_0) ||
+		a.cells_1.Overlaps(a.ref0) ||
+		uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end1 := min(to, from+16384, a.positions_0.Len(), a.cells_1.Len())
+	done := simdLocateSolid32(a, from, end1, kernel.Lanes())
+	a.positions_0.Read(from, done)
+	a.cells_1.Wrote(from, done)
+	if done == end1 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
+// locateSolid64 does what locateSolid64Loop does, on several rows at a time where the CPU can.
+func locateSolid64(cells []int32, positions [][3]float64, axes *[3]Ruler) (result int32, result1 int32) {
+	least := int32(0)
+	most := int32(0)
+	least = 2147483647
+	count := len(positions)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 8 && kernel.Lanes() != 0 && axes != nil {
+			var args simdLocateSolid64Args
+			args.positions_0 = kernel.Slice(positions)
+			args.cells_1 = kernel.Slice(cells)
+			for lane := range args.least_2 {
+				args.least_2[lane] = int32(least)
+			}
+			for lane1 := range args.most_3 {
+				args.most_3[lane1] = int32(most)
+			}
+			args.Min_4 = axes[0].Min
+			args.PerUnit_5 = axes[0].PerUnit
+			args.Clear_6 = axes[0].Clear
+			args.Low_7 = axes[0].Low
+			args.High_8 = axes[0].High
+			args.Min_9 = axes[1].Min
+			args.PerUnit_10 = axes[1].PerUnit
+			args.Clear_11 = axes[1].Clear
+			args.Low_12 = axes[1].Low
+			args.High_13 = axes[1].High
+			args.Min_14 = axes[2].Min
+			args.PerUnit_15 = axes[2].PerUnit
+			args.Clear_16 = axes[2].Clear
+			args.Low_17 = axes[2].Low
+			args.High_18 = axes[2].High
+			args.Cells_19 = axes[1].Cells
+			args.Cells_20 = axes[0].Cells
+			args.ref0 = kernel.One(axes)
+			i, stop = args.run(i, stop)
+			for _, lane2 := range &args.least_2 {
+				least = min(least, int32(lane2))
+			}
+			for _, lane3 := range &args.most_3 {
+				most = max(most, int32(lane3))
+			}
+		}
+		for i < stop {
+			at := &positions[i]
+			p := at[0]
+			p1 := at[1]
+			p2 := at[2]
+			at1 := &cells[i]
+			t := float64((p - axes[0].Min) * axes[0].PerUnit)
+			whole := math.Floor(t)
+			t1 := (t - whole) - 0.5
+			t2 := (math.Abs(t1) < axes[0].Clear) && (axes[0].Low < t) && (t < axes[0].High)
+			t3 := float64((p1 - axes[1].Min) * axes[1].PerUnit)
+			whole1 := math.Floor(t3)
+			t4 := (t3 - whole1) - 0.5
+			t5 := (math.Abs(t4) < axes[1].Clear) && (axes[1].Low < t3) && (t3 < axes[1].High)
+			t6 := float64((p2 - axes[2].Min) * axes[2].PerUnit)
+			whole2 := math.Floor(t6)
+			t7 := (t6 - whole2) - 0.5
+			t8 := (math.Abs(t7) < axes[2].Clear) && (axes[2].Low < t6) && (t6 < axes[2].High)
+			cell3 := float64((float64(whole2*float64(axes[1].Cells))+whole1)*float64(axes[0].Cells)) + whole
+			sure3 := t2 && t5 && t8
+			if !sure3 {
+				cell3 = -1
+			}
+			t9 := cell3 + 6.755399441055744e+15
+			t10 := int32(math.Float64bits(t9))
+			*at1 = t10
+			t11 := min(least, *at1)
+			t12 := max(most, *at1)
+			least = t11
+			most = t12
+			i++
+		}
+	}
+	t13 := least
+	t14 := most
+	result = t13
+	result1 = t14
+	return
+}
+
+// simdLocateSolid64Args is laid out as the assembly reads it.
+type simdLocateSolid64Args struct {
+	positions_0 kernel.Span
+	cells_1     kernel.Span
+	least_2     [16]int32
+	most_3      [16]int32
+	Min_4       float64
+	PerUnit_5   float64
+	Clear_6     float64
+	Low_7       float64
+	High_8      float64
+	Min_9       float64
+	PerUnit_10  float64
+	Clear_11    float64
+	Low_12      float64
+	High_13     float64
+	Min_14      float64
+	PerUnit_15  float64
+	Clear_16    float64
+	Low_17      float64
+	High_18     float64
+	Cells_19    int32
+	Cells_20    int32
+	ref0        kernel.Span
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdLocateSolid64Args) run(from, to int) (int, int) {
+	if a.cells_1.Overlaps(a.positions_0) ||
+		a.cells_1.Overlaps(a.ref0) ||
+		uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end1 := min(to, from+16384, a.positions_0.Len(), a.cells_1.Len())
+	done := simdLocateSolid64(a, from, end1, kernel.Lanes())
+	a.positions_0.Read(from, done)
+	a.cells_1.Wrote(from, done)
+	if done == end1 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
 // Random1x32 does what random1x32 does, on several rows at a time where the CPU can.
 func Random1x32(dst [][1]float32, key uint64, entities []uint64, lo *[4]float32, size *[4]float32) {
 	key1 := key
@@ -2571,6 +3062,86 @@ func _(next []float64, here []float64, south []float64, north []float64, below [
 	_ = (*float64)(&below[0])
 	_ = (*float64)(&above[0])
 	_ = (*float64)(&next[0])
+}
+
+// If this does not compile, the signature of locateFlat32Loop has changed: run go generate.
+var _ func([]int32, [][2]float32, *[3]Ruler) (int32, int32) = locateFlat32Loop
+
+// If this does not compile, a type that locateFlat32Loop uses has changed: run go generate.
+func _(cells []int32, positions [][2]float32, axes *[3]Ruler) (result int32, result1 int32) {
+	_ = [1]int{}[len(positions[0])-2]
+	_ = (*float32)(&positions[0][0])
+	_ = [1]int{}[len(*axes)-3]
+	_ = (*float64)(&axes[0].Min)
+	_ = (*float64)(&axes[0].PerUnit)
+	_ = (*float64)(&axes[0].Clear)
+	_ = (*float64)(&axes[0].Low)
+	_ = (*float64)(&axes[0].High)
+	_ = (*int32)(&axes[0].Cells)
+	_ = (*int32)(&cells[0])
+	_ = (*int32)(&result)
+	_ = (*int32)(&result1)
+	return
+}
+
+// If this does not compile, the signature of locateFlat64Loop has changed: run go generate.
+var _ func([]int32, [][2]float64, *[3]Ruler) (int32, int32) = locateFlat64Loop
+
+// If this does not compile, a type that locateFlat64Loop uses has changed: run go generate.
+func _(cells []int32, positions [][2]float64, axes *[3]Ruler) (result int32, result1 int32) {
+	_ = [1]int{}[len(positions[0])-2]
+	_ = (*float64)(&positions[0][0])
+	_ = [1]int{}[len(*axes)-3]
+	_ = (*float64)(&axes[0].Min)
+	_ = (*float64)(&axes[0].PerUnit)
+	_ = (*float64)(&axes[0].Clear)
+	_ = (*float64)(&axes[0].Low)
+	_ = (*float64)(&axes[0].High)
+	_ = (*int32)(&axes[0].Cells)
+	_ = (*int32)(&cells[0])
+	_ = (*int32)(&result)
+	_ = (*int32)(&result1)
+	return
+}
+
+// If this does not compile, the signature of locateSolid32Loop has changed: run go generate.
+var _ func([]int32, [][3]float32, *[3]Ruler) (int32, int32) = locateSolid32Loop
+
+// If this does not compile, a type that locateSolid32Loop uses has changed: run go generate.
+func _(cells []int32, positions [][3]float32, axes *[3]Ruler) (result int32, result1 int32) {
+	_ = [1]int{}[len(positions[0])-3]
+	_ = (*float32)(&positions[0][0])
+	_ = [1]int{}[len(*axes)-3]
+	_ = (*float64)(&axes[0].Min)
+	_ = (*float64)(&axes[0].PerUnit)
+	_ = (*float64)(&axes[0].Clear)
+	_ = (*float64)(&axes[0].Low)
+	_ = (*float64)(&axes[0].High)
+	_ = (*int32)(&axes[0].Cells)
+	_ = (*int32)(&cells[0])
+	_ = (*int32)(&result)
+	_ = (*int32)(&result1)
+	return
+}
+
+// If this does not compile, the signature of locateSolid64Loop has changed: run go generate.
+var _ func([]int32, [][3]float64, *[3]Ruler) (int32, int32) = locateSolid64Loop
+
+// If this does not compile, a type that locateSolid64Loop uses has changed: run go generate.
+func _(cells []int32, positions [][3]float64, axes *[3]Ruler) (result int32, result1 int32) {
+	_ = [1]int{}[len(positions[0])-3]
+	_ = (*float64)(&positions[0][0])
+	_ = [1]int{}[len(*axes)-3]
+	_ = (*float64)(&axes[0].Min)
+	_ = (*float64)(&axes[0].PerUnit)
+	_ = (*float64)(&axes[0].Clear)
+	_ = (*float64)(&axes[0].Low)
+	_ = (*float64)(&axes[0].High)
+	_ = (*int32)(&axes[0].Cells)
+	_ = (*int32)(&cells[0])
+	_ = (*int32)(&result)
+	_ = (*int32)(&result1)
+	return
 }
 
 // If this does not compile, the signature of random1x32 has changed: run go generate.

@@ -3808,6 +3808,674 @@ done3:
 	MOVD R1, ret+32(FP)
 	RET
 
+TEXT ·simdLocateFlat32(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	FMOVQ 48(R0), F0
+	FMOVQ 112(R0), F1
+	MOVD $8, R4
+	MOVD 0(R0), R5
+	MADD R4, R5, R1, R4
+	MOVD 24(R0), R5
+	MADD R3, R5, R1, R3
+	FMOVD 176(R0), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD 184(R0), F3
+	VDUP V3.D[0], V3.D2
+	MOVD $4602678819172646912, R5
+	VDUP R5, V4.D2
+	FMOVD 192(R0), F5
+	VDUP V5.D[0], V5.D2
+	FMOVD 200(R0), F6
+	VDUP V6.D[0], V6.D2
+	FMOVD 208(R0), F7
+	VDUP V7.D[0], V7.D2
+	FMOVD 216(R0), F8
+	VDUP V8.D[0], V8.D2
+	FMOVD 224(R0), F9
+	VDUP V9.D[0], V9.D2
+	FMOVD 232(R0), F10
+	VDUP V10.D[0], V10.D2
+	FMOVD 240(R0), F11
+	VDUP V11.D[0], V11.D2
+	FMOVD 248(R0), F12
+	VDUP V12.D[0], V12.D2
+	FMOVS 256(R0), F13
+	VDUP V13.S[0], V13.S4
+	WORD $0x0f20a5ae // sxtl V14, V13
+	WORD $0x4f20a5ad // sxtl2 V13, V13
+	WORD $0x4e61d9ce // scvtf V14, V14
+	WORD $0x4e61d9ad // scvtf V13, V13
+	MOVD $-4616189618054758400, R5
+	VDUP R5, V15.D2
+	MOVD $4843621399236968448, R5
+	VDUP R5, V16.D2
+	MOVD $32, R5
+	MOVD $16, R6
+step2:
+	FMOVQ 0(R4), F17
+	FMOVQ 16(R4), F18
+	WORD $0x4e921a33 // uzp1 V19, V17, V18
+	WORD $0x0e617a74 // fcvtl V20, V19
+	WORD $0x4e617a73 // fcvtl2 V19, V19
+	WORD $0x4e925a31 // uzp2 V17, V17, V18
+	WORD $0x0e617a32 // fcvtl V18, V17
+	WORD $0x4e617a31 // fcvtl2 V17, V17
+	WORD $0x4ee2d694 // fsub V20, V20, V2
+	WORD $0x4ee2d673 // fsub V19, V19, V2
+	WORD $0x6e63de94 // fmul V20, V20, V3
+	WORD $0x6e63de73 // fmul V19, V19, V3
+	WORD $0x4e619a95 // frintm V21, V20
+	WORD $0x4e619a76 // frintm V22, V19
+	WORD $0x4ef5d697 // fsub V23, V20, V21
+	WORD $0x4ef6d678 // fsub V24, V19, V22
+	WORD $0x4ee4d6f7 // fsub V23, V23, V4
+	WORD $0x4ee4d718 // fsub V24, V24, V4
+	WORD $0x4ee0faf7 // fabs V23, V23
+	WORD $0x4ee0fb18 // fabs V24, V24
+	WORD $0x6ef7e4b7 // fcmgt V23, V5, V23
+	WORD $0x6ef8e4b8 // fcmgt V24, V5, V24
+	WORD $0x6ee6e699 // fcmgt V25, V20, V6
+	WORD $0x6ee6e67a // fcmgt V26, V19, V6
+	WORD $0x4e391ef7 // and V23, V23, V25
+	WORD $0x4e3a1f18 // and V24, V24, V26
+	WORD $0x6ef4e4f4 // fcmgt V20, V7, V20
+	WORD $0x6ef3e4f3 // fcmgt V19, V7, V19
+	WORD $0x4e341ef4 // and V20, V23, V20
+	WORD $0x4e331f13 // and V19, V24, V19
+	WORD $0x4ee8d652 // fsub V18, V18, V8
+	WORD $0x4ee8d631 // fsub V17, V17, V8
+	WORD $0x6e69de52 // fmul V18, V18, V9
+	WORD $0x6e69de31 // fmul V17, V17, V9
+	WORD $0x4e619a57 // frintm V23, V18
+	WORD $0x4e619a38 // frintm V24, V17
+	WORD $0x4ef7d659 // fsub V25, V18, V23
+	WORD $0x4ef8d63a // fsub V26, V17, V24
+	WORD $0x4ee4d739 // fsub V25, V25, V4
+	WORD $0x4ee4d75a // fsub V26, V26, V4
+	WORD $0x4ee0fb39 // fabs V25, V25
+	WORD $0x4ee0fb5a // fabs V26, V26
+	WORD $0x6ef9e559 // fcmgt V25, V10, V25
+	WORD $0x6efae55a // fcmgt V26, V10, V26
+	WORD $0x6eebe65b // fcmgt V27, V18, V11
+	WORD $0x6eebe63c // fcmgt V28, V17, V11
+	WORD $0x4e3b1f39 // and V25, V25, V27
+	WORD $0x4e3c1f5a // and V26, V26, V28
+	WORD $0x6ef2e592 // fcmgt V18, V12, V18
+	WORD $0x6ef1e591 // fcmgt V17, V12, V17
+	WORD $0x4e321f32 // and V18, V25, V18
+	WORD $0x4e311f51 // and V17, V26, V17
+	WORD $0x6e6edef7 // fmul V23, V23, V14
+	WORD $0x6e6ddf18 // fmul V24, V24, V13
+	WORD $0x4e75d6f5 // fadd V21, V23, V21
+	WORD $0x4e76d716 // fadd V22, V24, V22
+	WORD $0x4e321e92 // and V18, V20, V18
+	WORD $0x4e311e71 // and V17, V19, V17
+	VMOV V15.B16, V19.B16
+	WORD $0x6eb21eb3 // bit V19, V21, V18
+	VMOV V15.B16, V18.B16
+	WORD $0x6eb11ed2 // bit V18, V22, V17
+	WORD $0x4e70d671 // fadd V17, V19, V16
+	WORD $0x4e70d652 // fadd V18, V18, V16
+	WORD $0x4e921a31 // uzp1 V17, V17, V18
+	WORD $0x4eb16c00 // smin V0, V0, V17
+	WORD $0x4eb16421 // smax V1, V1, V17
+	FMOVQ F17, 0(R3)
+	ADD R5, R4, R4
+	ADD R6, R3, R3
+	ADD $4, R1
+	CMP R2, R1
+	BLE step2
+	FMOVQ F0, 48(R0)
+	FMOVQ F1, 112(R0)
+done1:
+	MOVD R1, ret+32(FP)
+	RET
+
+TEXT ·simdLocateFlat64(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	FMOVQ 48(R0), F0
+	FMOVQ 112(R0), F1
+	MOVD $16, R4
+	MOVD 0(R0), R5
+	MADD R4, R5, R1, R5
+	MOVD 24(R0), R6
+	MADD R3, R6, R1, R3
+	FMOVD 176(R0), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD 184(R0), F3
+	VDUP V3.D[0], V3.D2
+	MOVD $4602678819172646912, R6
+	VDUP R6, V4.D2
+	FMOVD 192(R0), F5
+	VDUP V5.D[0], V5.D2
+	FMOVD 200(R0), F6
+	VDUP V6.D[0], V6.D2
+	FMOVD 208(R0), F7
+	VDUP V7.D[0], V7.D2
+	FMOVD 216(R0), F8
+	VDUP V8.D[0], V8.D2
+	FMOVD 224(R0), F9
+	VDUP V9.D[0], V9.D2
+	FMOVD 232(R0), F10
+	VDUP V10.D[0], V10.D2
+	FMOVD 240(R0), F11
+	VDUP V11.D[0], V11.D2
+	FMOVD 248(R0), F12
+	VDUP V12.D[0], V12.D2
+	FMOVS 256(R0), F13
+	VDUP V13.S[0], V13.S4
+	WORD $0x0f20a5ae // sxtl V14, V13
+	WORD $0x4f20a5ad // sxtl2 V13, V13
+	WORD $0x4e61d9ce // scvtf V14, V14
+	WORD $0x4e61d9ad // scvtf V13, V13
+	MOVD $-4616189618054758400, R6
+	VDUP R6, V15.D2
+	MOVD $4843621399236968448, R6
+	VDUP R6, V16.D2
+	MOVD $64, R6
+step2:
+	FMOVQ 0(R5), F17
+	FMOVQ 16(R5), F18
+	WORD $0x4ed23a33 // zip1 V19, V17, V18
+	FMOVQ 32(R5), F20
+	FMOVQ 48(R5), F21
+	WORD $0x4ed53a96 // zip1 V22, V20, V21
+	WORD $0x4ee2d673 // fsub V19, V19, V2
+	WORD $0x4ee2d6d6 // fsub V22, V22, V2
+	WORD $0x6e63de73 // fmul V19, V19, V3
+	WORD $0x6e63ded6 // fmul V22, V22, V3
+	WORD $0x4e619a77 // frintm V23, V19
+	WORD $0x4e619ad8 // frintm V24, V22
+	WORD $0x4ef7d679 // fsub V25, V19, V23
+	WORD $0x4ef8d6da // fsub V26, V22, V24
+	WORD $0x4ee4d739 // fsub V25, V25, V4
+	WORD $0x4ee4d75a // fsub V26, V26, V4
+	WORD $0x4ee0fb39 // fabs V25, V25
+	WORD $0x4ee0fb5a // fabs V26, V26
+	WORD $0x6ef9e4b9 // fcmgt V25, V5, V25
+	WORD $0x6efae4ba // fcmgt V26, V5, V26
+	WORD $0x6ee6e67b // fcmgt V27, V19, V6
+	WORD $0x6ee6e6dc // fcmgt V28, V22, V6
+	WORD $0x4e3b1f39 // and V25, V25, V27
+	WORD $0x4e3c1f5a // and V26, V26, V28
+	WORD $0x6ef3e4f3 // fcmgt V19, V7, V19
+	WORD $0x6ef6e4f6 // fcmgt V22, V7, V22
+	WORD $0x4e331f33 // and V19, V25, V19
+	WORD $0x4e361f56 // and V22, V26, V22
+	WORD $0x4ed27a31 // zip2 V17, V17, V18
+	WORD $0x4ed57a92 // zip2 V18, V20, V21
+	WORD $0x4ee8d631 // fsub V17, V17, V8
+	WORD $0x4ee8d652 // fsub V18, V18, V8
+	WORD $0x6e69de31 // fmul V17, V17, V9
+	WORD $0x6e69de52 // fmul V18, V18, V9
+	WORD $0x4e619a34 // frintm V20, V17
+	WORD $0x4e619a55 // frintm V21, V18
+	WORD $0x4ef4d639 // fsub V25, V17, V20
+	WORD $0x4ef5d65a // fsub V26, V18, V21
+	WORD $0x4ee4d739 // fsub V25, V25, V4
+	WORD $0x4ee4d75a // fsub V26, V26, V4
+	WORD $0x4ee0fb39 // fabs V25, V25
+	WORD $0x4ee0fb5a // fabs V26, V26
+	WORD $0x6ef9e559 // fcmgt V25, V10, V25
+	WORD $0x6efae55a // fcmgt V26, V10, V26
+	WORD $0x6eebe63b // fcmgt V27, V17, V11
+	WORD $0x6eebe65c // fcmgt V28, V18, V11
+	WORD $0x4e3b1f39 // and V25, V25, V27
+	WORD $0x4e3c1f5a // and V26, V26, V28
+	WORD $0x6ef1e591 // fcmgt V17, V12, V17
+	WORD $0x6ef2e592 // fcmgt V18, V12, V18
+	WORD $0x4e311f31 // and V17, V25, V17
+	WORD $0x4e321f52 // and V18, V26, V18
+	WORD $0x6e6ede94 // fmul V20, V20, V14
+	WORD $0x6e6ddeb5 // fmul V21, V21, V13
+	WORD $0x4e77d694 // fadd V20, V20, V23
+	WORD $0x4e78d6b5 // fadd V21, V21, V24
+	WORD $0x4e311e71 // and V17, V19, V17
+	WORD $0x4e321ed2 // and V18, V22, V18
+	VMOV V15.B16, V19.B16
+	WORD $0x6eb11e93 // bit V19, V20, V17
+	VMOV V15.B16, V17.B16
+	WORD $0x6eb21eb1 // bit V17, V21, V18
+	WORD $0x4e70d672 // fadd V18, V19, V16
+	WORD $0x4e70d631 // fadd V17, V17, V16
+	WORD $0x4e911a51 // uzp1 V17, V18, V17
+	WORD $0x4eb16c00 // smin V0, V0, V17
+	WORD $0x4eb16421 // smax V1, V1, V17
+	FMOVQ F17, 0(R3)
+	ADD R6, R5, R5
+	ADD R4, R3, R3
+	ADD $4, R1
+	CMP R2, R1
+	BLE step2
+	FMOVQ F0, 48(R0)
+	FMOVQ F1, 112(R0)
+done1:
+	MOVD R1, ret+32(FP)
+	RET
+
+TEXT ·simdLocateSolid32(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	FMOVQ 48(R0), F0
+	FMOVQ 112(R0), F1
+	MOVD $12, R4
+	MOVD 0(R0), R5
+	MADD R4, R5, R1, R4
+	MOVD 24(R0), R5
+	MADD R3, R5, R1, R3
+	FMOVD 176(R0), F2
+	VDUP V2.D[0], V2.D2
+	FMOVQ F2, 16(RSP)
+	FMOVD 184(R0), F2
+	VDUP V2.D[0], V2.D2
+	FMOVQ F2, 32(RSP)
+	MOVD $4602678819172646912, R5
+	VDUP R5, V2.D2
+	FMOVD 192(R0), F3
+	VDUP V3.D[0], V3.D2
+	FMOVQ F3, 48(RSP)
+	FMOVD 200(R0), F3
+	VDUP V3.D[0], V3.D2
+	FMOVQ F3, 64(RSP)
+	FMOVD 208(R0), F3
+	VDUP V3.D[0], V3.D2
+	FMOVD 216(R0), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD 224(R0), F5
+	VDUP V5.D[0], V5.D2
+	FMOVD 232(R0), F6
+	VDUP V6.D[0], V6.D2
+	FMOVD 240(R0), F7
+	VDUP V7.D[0], V7.D2
+	FMOVD 248(R0), F8
+	VDUP V8.D[0], V8.D2
+	FMOVD 256(R0), F9
+	VDUP V9.D[0], V9.D2
+	FMOVD 264(R0), F10
+	VDUP V10.D[0], V10.D2
+	FMOVD 272(R0), F11
+	VDUP V11.D[0], V11.D2
+	FMOVD 280(R0), F12
+	VDUP V12.D[0], V12.D2
+	FMOVD 288(R0), F13
+	VDUP V13.D[0], V13.D2
+	FMOVS 296(R0), F14
+	VDUP V14.S[0], V14.S4
+	WORD $0x0f20a5cf // sxtl V15, V14
+	WORD $0x4f20a5ce // sxtl2 V14, V14
+	WORD $0x4e61d9ef // scvtf V15, V15
+	FMOVQ F15, 80(RSP)
+	WORD $0x4e61d9ce // scvtf V14, V14
+	FMOVQ F14, 96(RSP)
+	FMOVS 300(R0), F14
+	VDUP V14.S[0], V14.S4
+	WORD $0x0f20a5cf // sxtl V15, V14
+	WORD $0x4f20a5ce // sxtl2 V14, V14
+	WORD $0x4e61d9ef // scvtf V15, V15
+	FMOVQ F15, 112(RSP)
+	WORD $0x4e61d9ce // scvtf V14, V14
+	FMOVQ F14, 128(RSP)
+	MOVD $-4616189618054758400, R5
+	VDUP R5, V14.D2
+	MOVD $4843621399236968448, R5
+	VDUP R5, V15.D2
+	MOVD $48, R5
+	MOVD $16, R6
+step2:
+	FMOVQ 0(R4), F16
+	FMOVQ 16(R4), F17
+	VMOV V16.B16, V18.B16
+	VMOV V17.S[2], V18.S[2]
+	VMOV V18.B16, V19.B16
+	VMOV V18.S[3], V19.S[1]
+	FMOVQ 32(R4), F18
+	VMOV V18.S[1], V19.S[3]
+	WORD $0x0e617a74 // fcvtl V20, V19
+	WORD $0x4e617a73 // fcvtl2 V19, V19
+	VMOV V16.B16, V21.B16
+	VMOV V17.S[0], V21.S[0]
+	VMOV V17.S[3], V21.S[3]
+	VMOV V21.B16, V22.B16
+	VMOV V21.S[1], V22.S[0]
+	VMOV V21.S[0], V22.S[1]
+	VMOV V21.S[3], V22.S[2]
+	VMOV V18.S[2], V22.S[3]
+	WORD $0x0e617ad5 // fcvtl V21, V22
+	WORD $0x4e617ad6 // fcvtl2 V22, V22
+	VMOV V17.S[1], V16.S[1]
+	VMOV V16.B16, V17.B16
+	VMOV V16.S[2], V17.S[0]
+	VMOV V18.S[0], V17.S[2]
+	VMOV V18.S[3], V17.S[3]
+	WORD $0x0e617a30 // fcvtl V16, V17
+	WORD $0x4e617a31 // fcvtl2 V17, V17
+	FMOVQ 16(RSP), F18
+	WORD $0x4ef2d692 // fsub V18, V20, V18
+	FMOVQ 16(RSP), F20
+	WORD $0x4ef4d673 // fsub V19, V19, V20
+	FMOVQ 32(RSP), F20
+	WORD $0x6e74de52 // fmul V18, V18, V20
+	FMOVQ 32(RSP), F20
+	WORD $0x6e74de73 // fmul V19, V19, V20
+	WORD $0x4e619a54 // frintm V20, V18
+	WORD $0x4e619a77 // frintm V23, V19
+	WORD $0x4ef4d658 // fsub V24, V18, V20
+	WORD $0x4ef7d679 // fsub V25, V19, V23
+	WORD $0x4ee2d718 // fsub V24, V24, V2
+	WORD $0x4ee2d739 // fsub V25, V25, V2
+	WORD $0x4ee0fb18 // fabs V24, V24
+	WORD $0x4ee0fb39 // fabs V25, V25
+	FMOVQ 48(RSP), F26
+	WORD $0x6ef8e758 // fcmgt V24, V26, V24
+	FMOVQ 48(RSP), F26
+	WORD $0x6ef9e759 // fcmgt V25, V26, V25
+	FMOVQ 64(RSP), F26
+	WORD $0x6efae65a // fcmgt V26, V18, V26
+	FMOVQ 64(RSP), F27
+	WORD $0x6efbe67b // fcmgt V27, V19, V27
+	WORD $0x4e3a1f18 // and V24, V24, V26
+	WORD $0x4e3b1f39 // and V25, V25, V27
+	WORD $0x6ef2e472 // fcmgt V18, V3, V18
+	WORD $0x6ef3e473 // fcmgt V19, V3, V19
+	WORD $0x4e321f12 // and V18, V24, V18
+	WORD $0x4e331f33 // and V19, V25, V19
+	WORD $0x4ee4d6b5 // fsub V21, V21, V4
+	WORD $0x4ee4d6d6 // fsub V22, V22, V4
+	WORD $0x6e65deb5 // fmul V21, V21, V5
+	WORD $0x6e65ded6 // fmul V22, V22, V5
+	WORD $0x4e619ab8 // frintm V24, V21
+	WORD $0x4e619ad9 // frintm V25, V22
+	WORD $0x4ef8d6ba // fsub V26, V21, V24
+	WORD $0x4ef9d6db // fsub V27, V22, V25
+	WORD $0x4ee2d75a // fsub V26, V26, V2
+	WORD $0x4ee2d77b // fsub V27, V27, V2
+	WORD $0x4ee0fb5a // fabs V26, V26
+	WORD $0x4ee0fb7b // fabs V27, V27
+	WORD $0x6efae4da // fcmgt V26, V6, V26
+	WORD $0x6efbe4db // fcmgt V27, V6, V27
+	WORD $0x6ee7e6bc // fcmgt V28, V21, V7
+	WORD $0x6ee7e6dd // fcmgt V29, V22, V7
+	WORD $0x4e3c1f5a // and V26, V26, V28
+	WORD $0x4e3d1f7b // and V27, V27, V29
+	WORD $0x6ef5e515 // fcmgt V21, V8, V21
+	WORD $0x6ef6e516 // fcmgt V22, V8, V22
+	WORD $0x4e351f55 // and V21, V26, V21
+	WORD $0x4e361f76 // and V22, V27, V22
+	WORD $0x4ee9d610 // fsub V16, V16, V9
+	WORD $0x4ee9d631 // fsub V17, V17, V9
+	WORD $0x6e6ade10 // fmul V16, V16, V10
+	WORD $0x6e6ade31 // fmul V17, V17, V10
+	WORD $0x4e619a1a // frintm V26, V16
+	WORD $0x4e619a3b // frintm V27, V17
+	WORD $0x4efad61c // fsub V28, V16, V26
+	WORD $0x4efbd63d // fsub V29, V17, V27
+	WORD $0x4ee2d79c // fsub V28, V28, V2
+	WORD $0x4ee2d7bd // fsub V29, V29, V2
+	WORD $0x4ee0fb9c // fabs V28, V28
+	WORD $0x4ee0fbbd // fabs V29, V29
+	WORD $0x6efce57c // fcmgt V28, V11, V28
+	WORD $0x6efde57d // fcmgt V29, V11, V29
+	WORD $0x6eece61e // fcmgt V30, V16, V12
+	WORD $0x6eece63f // fcmgt V31, V17, V12
+	WORD $0x4e3e1f9c // and V28, V28, V30
+	WORD $0x4e3f1fbd // and V29, V29, V31
+	WORD $0x6ef0e5b0 // fcmgt V16, V13, V16
+	WORD $0x6ef1e5b1 // fcmgt V17, V13, V17
+	WORD $0x4e301f90 // and V16, V28, V16
+	WORD $0x4e311fb1 // and V17, V29, V17
+	FMOVQ 80(RSP), F28
+	WORD $0x6e7cdf5a // fmul V26, V26, V28
+	FMOVQ 96(RSP), F28
+	WORD $0x6e7cdf7b // fmul V27, V27, V28
+	WORD $0x4e78d758 // fadd V24, V26, V24
+	WORD $0x4e79d779 // fadd V25, V27, V25
+	FMOVQ 112(RSP), F26
+	WORD $0x6e7adf18 // fmul V24, V24, V26
+	FMOVQ 128(RSP), F26
+	WORD $0x6e7adf39 // fmul V25, V25, V26
+	WORD $0x4e74d714 // fadd V20, V24, V20
+	WORD $0x4e77d737 // fadd V23, V25, V23
+	WORD $0x4e351e52 // and V18, V18, V21
+	WORD $0x4e361e73 // and V19, V19, V22
+	WORD $0x4e301e50 // and V16, V18, V16
+	WORD $0x4e311e71 // and V17, V19, V17
+	VMOV V14.B16, V18.B16
+	WORD $0x6eb01e92 // bit V18, V20, V16
+	VMOV V14.B16, V16.B16
+	WORD $0x6eb11ef0 // bit V16, V23, V17
+	WORD $0x4e6fd651 // fadd V17, V18, V15
+	WORD $0x4e6fd610 // fadd V16, V16, V15
+	WORD $0x4e901a30 // uzp1 V16, V17, V16
+	WORD $0x4eb06c00 // smin V0, V0, V16
+	WORD $0x4eb06421 // smax V1, V1, V16
+	FMOVQ F16, 0(R3)
+	ADD R5, R4, R4
+	ADD R6, R3, R3
+	ADD $4, R1
+	CMP R2, R1
+	BLE step2
+	FMOVQ F0, 48(R0)
+	FMOVQ F1, 112(R0)
+done1:
+	MOVD R1, ret+32(FP)
+	RET
+
+TEXT ·simdLocateSolid64(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	FMOVQ 48(R0), F0
+	FMOVQ 112(R0), F1
+	MOVD $24, R4
+	MOVD 0(R0), R5
+	MADD R4, R5, R1, R4
+	MOVD 24(R0), R5
+	MADD R3, R5, R1, R3
+	FMOVD 176(R0), F2
+	VDUP V2.D[0], V2.D2
+	FMOVQ F2, 16(RSP)
+	FMOVD 184(R0), F2
+	VDUP V2.D[0], V2.D2
+	FMOVQ F2, 32(RSP)
+	MOVD $4602678819172646912, R5
+	VDUP R5, V2.D2
+	FMOVD 192(R0), F3
+	VDUP V3.D[0], V3.D2
+	FMOVQ F3, 48(RSP)
+	FMOVD 200(R0), F3
+	VDUP V3.D[0], V3.D2
+	FMOVQ F3, 64(RSP)
+	FMOVD 208(R0), F3
+	VDUP V3.D[0], V3.D2
+	FMOVD 216(R0), F4
+	VDUP V4.D[0], V4.D2
+	FMOVD 224(R0), F5
+	VDUP V5.D[0], V5.D2
+	FMOVD 232(R0), F6
+	VDUP V6.D[0], V6.D2
+	FMOVD 240(R0), F7
+	VDUP V7.D[0], V7.D2
+	FMOVD 248(R0), F8
+	VDUP V8.D[0], V8.D2
+	FMOVD 256(R0), F9
+	VDUP V9.D[0], V9.D2
+	FMOVD 264(R0), F10
+	VDUP V10.D[0], V10.D2
+	FMOVD 272(R0), F11
+	VDUP V11.D[0], V11.D2
+	FMOVD 280(R0), F12
+	VDUP V12.D[0], V12.D2
+	FMOVD 288(R0), F13
+	VDUP V13.D[0], V13.D2
+	FMOVS 296(R0), F14
+	VDUP V14.S[0], V14.S4
+	WORD $0x0f20a5cf // sxtl V15, V14
+	WORD $0x4f20a5ce // sxtl2 V14, V14
+	WORD $0x4e61d9ef // scvtf V15, V15
+	FMOVQ F15, 80(RSP)
+	WORD $0x4e61d9ce // scvtf V14, V14
+	FMOVQ F14, 96(RSP)
+	FMOVS 300(R0), F14
+	VDUP V14.S[0], V14.S4
+	WORD $0x0f20a5cf // sxtl V15, V14
+	WORD $0x4f20a5ce // sxtl2 V14, V14
+	WORD $0x4e61d9ef // scvtf V15, V15
+	FMOVQ F15, 112(RSP)
+	WORD $0x4e61d9ce // scvtf V14, V14
+	FMOVQ F14, 128(RSP)
+	MOVD $-4616189618054758400, R5
+	VDUP R5, V14.D2
+	MOVD $4843621399236968448, R5
+	VDUP R5, V15.D2
+	MOVD $96, R5
+	MOVD $16, R6
+step2:
+	FMOVQ 0(R4), F16
+	FMOVQ 16(R4), F17
+	VMOV V16.B16, V18.B16
+	VMOV V17.D[1], V18.D[1]
+	FMOVQ 48(R4), F19
+	FMOVQ 64(R4), F20
+	VMOV V19.B16, V21.B16
+	VMOV V20.D[1], V21.D[1]
+	FMOVQ 16(RSP), F22
+	WORD $0x4ef6d652 // fsub V18, V18, V22
+	FMOVQ 16(RSP), F22
+	WORD $0x4ef6d6b5 // fsub V21, V21, V22
+	FMOVQ 32(RSP), F22
+	WORD $0x6e76de52 // fmul V18, V18, V22
+	FMOVQ 32(RSP), F22
+	WORD $0x6e76deb5 // fmul V21, V21, V22
+	WORD $0x4e619a56 // frintm V22, V18
+	WORD $0x4e619ab7 // frintm V23, V21
+	WORD $0x4ef6d658 // fsub V24, V18, V22
+	WORD $0x4ef7d6b9 // fsub V25, V21, V23
+	WORD $0x4ee2d718 // fsub V24, V24, V2
+	WORD $0x4ee2d739 // fsub V25, V25, V2
+	WORD $0x4ee0fb18 // fabs V24, V24
+	WORD $0x4ee0fb39 // fabs V25, V25
+	FMOVQ 48(RSP), F26
+	WORD $0x6ef8e758 // fcmgt V24, V26, V24
+	FMOVQ 48(RSP), F26
+	WORD $0x6ef9e759 // fcmgt V25, V26, V25
+	FMOVQ 64(RSP), F26
+	WORD $0x6efae65a // fcmgt V26, V18, V26
+	FMOVQ 64(RSP), F27
+	WORD $0x6efbe6bb // fcmgt V27, V21, V27
+	WORD $0x4e3a1f18 // and V24, V24, V26
+	WORD $0x4e3b1f39 // and V25, V25, V27
+	WORD $0x6ef2e472 // fcmgt V18, V3, V18
+	WORD $0x6ef5e475 // fcmgt V21, V3, V21
+	WORD $0x4e321f12 // and V18, V24, V18
+	WORD $0x4e351f35 // and V21, V25, V21
+	FMOVQ 32(R4), F24
+	WORD $0x6e184210 // ext V16, V16, V24
+	FMOVQ 80(R4), F25
+	WORD $0x6e194273 // ext V19, V19, V25
+	WORD $0x4ee4d610 // fsub V16, V16, V4
+	WORD $0x4ee4d673 // fsub V19, V19, V4
+	WORD $0x6e65de10 // fmul V16, V16, V5
+	WORD $0x6e65de73 // fmul V19, V19, V5
+	WORD $0x4e619a1a // frintm V26, V16
+	WORD $0x4e619a7b // frintm V27, V19
+	WORD $0x4efad61c // fsub V28, V16, V26
+	WORD $0x4efbd67d // fsub V29, V19, V27
+	WORD $0x4ee2d79c // fsub V28, V28, V2
+	WORD $0x4ee2d7bd // fsub V29, V29, V2
+	WORD $0x4ee0fb9c // fabs V28, V28
+	WORD $0x4ee0fbbd // fabs V29, V29
+	WORD $0x6efce4dc // fcmgt V28, V6, V28
+	WORD $0x6efde4dd // fcmgt V29, V6, V29
+	WORD $0x6ee7e61e // fcmgt V30, V16, V7
+	WORD $0x6ee7e67f // fcmgt V31, V19, V7
+	WORD $0x4e3e1f9c // and V28, V28, V30
+	WORD $0x4e3f1fbd // and V29, V29, V31
+	WORD $0x6ef0e510 // fcmgt V16, V8, V16
+	WORD $0x6ef3e513 // fcmgt V19, V8, V19
+	WORD $0x4e301f90 // and V16, V28, V16
+	WORD $0x4e331fb3 // and V19, V29, V19
+	VMOV V24.D[1], V17.D[1]
+	VMOV V25.D[1], V20.D[1]
+	WORD $0x4ee9d631 // fsub V17, V17, V9
+	WORD $0x4ee9d694 // fsub V20, V20, V9
+	WORD $0x6e6ade31 // fmul V17, V17, V10
+	WORD $0x6e6ade94 // fmul V20, V20, V10
+	WORD $0x4e619a38 // frintm V24, V17
+	WORD $0x4e619a99 // frintm V25, V20
+	WORD $0x4ef8d63c // fsub V28, V17, V24
+	WORD $0x4ef9d69d // fsub V29, V20, V25
+	WORD $0x4ee2d79c // fsub V28, V28, V2
+	WORD $0x4ee2d7bd // fsub V29, V29, V2
+	WORD $0x4ee0fb9c // fabs V28, V28
+	WORD $0x4ee0fbbd // fabs V29, V29
+	WORD $0x6efce57c // fcmgt V28, V11, V28
+	WORD $0x6efde57d // fcmgt V29, V11, V29
+	WORD $0x6eece63e // fcmgt V30, V17, V12
+	WORD $0x6eece69f // fcmgt V31, V20, V12
+	WORD $0x4e3e1f9c // and V28, V28, V30
+	WORD $0x4e3f1fbd // and V29, V29, V31
+	WORD $0x6ef1e5b1 // fcmgt V17, V13, V17
+	WORD $0x6ef4e5b4 // fcmgt V20, V13, V20
+	WORD $0x4e311f91 // and V17, V28, V17
+	WORD $0x4e341fb4 // and V20, V29, V20
+	FMOVQ 80(RSP), F28
+	WORD $0x6e7cdf18 // fmul V24, V24, V28
+	FMOVQ 96(RSP), F28
+	WORD $0x6e7cdf39 // fmul V25, V25, V28
+	WORD $0x4e7ad718 // fadd V24, V24, V26
+	WORD $0x4e7bd739 // fadd V25, V25, V27
+	FMOVQ 112(RSP), F26
+	WORD $0x6e7adf18 // fmul V24, V24, V26
+	FMOVQ 128(RSP), F26
+	WORD $0x6e7adf39 // fmul V25, V25, V26
+	WORD $0x4e76d716 // fadd V22, V24, V22
+	WORD $0x4e77d737 // fadd V23, V25, V23
+	WORD $0x4e301e50 // and V16, V18, V16
+	WORD $0x4e331eb2 // and V18, V21, V19
+	WORD $0x4e311e10 // and V16, V16, V17
+	WORD $0x4e341e51 // and V17, V18, V20
+	VMOV V14.B16, V18.B16
+	WORD $0x6eb01ed2 // bit V18, V22, V16
+	VMOV V14.B16, V16.B16
+	WORD $0x6eb11ef0 // bit V16, V23, V17
+	WORD $0x4e6fd651 // fadd V17, V18, V15
+	WORD $0x4e6fd610 // fadd V16, V16, V15
+	WORD $0x4e901a30 // uzp1 V16, V17, V16
+	WORD $0x4eb06c00 // smin V0, V0, V16
+	WORD $0x4eb06421 // smax V1, V1, V16
+	FMOVQ F16, 0(R3)
+	ADD R5, R4, R4
+	ADD R6, R3, R3
+	ADD $4, R1
+	CMP R2, R1
+	BLE step2
+	FMOVQ F0, 48(R0)
+	FMOVQ F1, 112(R0)
+done1:
+	MOVD R1, ret+32(FP)
+	RET
+
 TEXT ·simdRandom1x32(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1

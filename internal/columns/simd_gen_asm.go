@@ -171,6 +171,78 @@ func _(next []float64, here []float64, south []float64, north []float64, below [
 }
 
 //go:noescape
+func simdLocateFlat32(args *simdLocateFlat32Args, from, to, lanes int) int
+
+// If this does not compile, a type that locateFlat32Loop uses has changed: run go generate.
+func _(cells []int32, positions [][2]float32, axes *[3]Ruler) (result int32, result1 int32) {
+	_ = [1]int{}[unsafe.Sizeof(positions[0])-8]
+	_ = [1]int{}[unsafe.Sizeof(positions[0][0])-4]
+	_ = [1]int{}[unsafe.Sizeof(cells[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(axes[0])-48]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Min)-0]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].PerUnit)-8]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Clear)-32]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Low)-16]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].High)-24]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Cells)-40]
+	return
+}
+
+//go:noescape
+func simdLocateFlat64(args *simdLocateFlat64Args, from, to, lanes int) int
+
+// If this does not compile, a type that locateFlat64Loop uses has changed: run go generate.
+func _(cells []int32, positions [][2]float64, axes *[3]Ruler) (result int32, result1 int32) {
+	_ = [1]int{}[unsafe.Sizeof(positions[0])-16]
+	_ = [1]int{}[unsafe.Sizeof(positions[0][0])-8]
+	_ = [1]int{}[unsafe.Sizeof(cells[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(axes[0])-48]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Min)-0]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].PerUnit)-8]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Clear)-32]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Low)-16]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].High)-24]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Cells)-40]
+	return
+}
+
+//go:noescape
+func simdLocateSolid32(args *simdLocateSolid32Args, from, to, lanes int) int
+
+// If this does not compile, a type that locateSolid32Loop uses has changed: run go generate.
+func _(cells []int32, positions [][3]float32, axes *[3]Ruler) (result int32, result1 int32) {
+	_ = [1]int{}[unsafe.Sizeof(positions[0])-12]
+	_ = [1]int{}[unsafe.Sizeof(positions[0][0])-4]
+	_ = [1]int{}[unsafe.Sizeof(cells[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(axes[0])-48]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Min)-0]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].PerUnit)-8]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Clear)-32]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Low)-16]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].High)-24]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Cells)-40]
+	return
+}
+
+//go:noescape
+func simdLocateSolid64(args *simdLocateSolid64Args, from, to, lanes int) int
+
+// If this does not compile, a type that locateSolid64Loop uses has changed: run go generate.
+func _(cells []int32, positions [][3]float64, axes *[3]Ruler) (result int32, result1 int32) {
+	_ = [1]int{}[unsafe.Sizeof(positions[0])-24]
+	_ = [1]int{}[unsafe.Sizeof(positions[0][0])-8]
+	_ = [1]int{}[unsafe.Sizeof(cells[0])-4]
+	_ = [1]int{}[unsafe.Sizeof(axes[0])-48]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Min)-0]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].PerUnit)-8]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Clear)-32]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Low)-16]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].High)-24]
+	_ = [1]int{}[unsafe.Offsetof(axes[0].Cells)-40]
+	return
+}
+
+//go:noescape
 func simdRandom1x32(args *simdRandom1x32Args, from, to, lanes int) int
 
 // If this does not compile, a type that random1x32 uses has changed: run go generate.

@@ -36,6 +36,14 @@ func simdDiffuse2D64(_ *simdDiffuse2D64Args, from, _, _ int) int { return from }
 
 func simdDiffuse3D64(_ *simdDiffuse3D64Args, from, _, _ int) int { return from }
 
+func simdLocateFlat32(_ *simdLocateFlat32Args, from, _, _ int) int { return from }
+
+func simdLocateFlat64(_ *simdLocateFlat64Args, from, _, _ int) int { return from }
+
+func simdLocateSolid32(_ *simdLocateSolid32Args, from, _, _ int) int { return from }
+
+func simdLocateSolid64(_ *simdLocateSolid64Args, from, _, _ int) int { return from }
+
 func simdRandom1x32(_ *simdRandom1x32Args, from, _, _ int) int { return from }
 
 func simdRandom2x32(_ *simdRandom2x32Args, from, _, _ int) int { return from }

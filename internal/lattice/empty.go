@@ -35,9 +35,9 @@ func (t *tally) init(counts []uint32, cells int) {
 
 func (t *tally) add(cell int, n uint32) {
 	t.total += n
-	for _, level := range t.levels[:t.depth] {
+	for level := range t.depth {
 		cell >>= fanBits
-		level[cell] += n
+		t.levels[level&3][cell] += n
 	}
 }
 

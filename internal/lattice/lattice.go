@@ -193,22 +193,37 @@ func (l *Places) AppendIn(found []entity.Handle, cell int) []entity.Handle {
 
 // AppendAround appends the entities in a neighbourhood.
 func (l *Places) AppendAround(found []entity.Handle, c space.Cell, hood space.Neighbourhood) []entity.Handle {
+	if r := hood.Radius; !l.Many && l.HoldsSquare(c, hood) && (2*r+1)*(2*r+1) <= cap(found)-len(found) {
+		room, n, centre := found[:cap(found)], len(found), c.Y*l.X+c.X
+		for row := centre - r*l.X; row <= centre+r*l.X; row += l.X {
+			if row == centre {
+				n = keepTaken(room, keepTaken(room, n, l.heads[row-r:row]), l.heads[row+1:row+r+1])
+			} else {
+				n = keepTaken(room, n, l.heads[row-r:row+r+1])
+			}
+		}
+		return room[:n]
+	}
 	var few [16]space.Run
 	for _, run := range l.AppendRuns(few[:0], c, hood) {
-		heads, n := l.heads[run.First:run.End], len(found)
-		if l.Many || len(heads) > cap(found)-n {
-			for cell := range len(heads) {
-				found = l.AppendIn(found, int(run.First)+cell)
-			}
+		if heads := l.heads[run.First:run.End]; !l.Many && len(heads) <= cap(found)-len(found) {
+			found = found[:keepTaken(found[:cap(found)], len(found), heads)]
 			continue
 		}
-		// Whether a cell is taken is hard to predict, so there is no branch on it.
-		room := found[:cap(found)]
-		for _, e := range heads {
-			room[n] = e
-			n += int(min(e, 1))
+		for cell := run.First; cell < run.End; cell++ {
+			found = l.AppendIn(found, int(cell))
 		}
-		found = room[:n]
 	}
 	return found
+}
+
+// keepTaken has no branch on whether a cell is taken, which is hard to predict. room has the
+// space for all of them from n on, and no handle has its top bit set.
+func keepTaken(room []entity.Handle, n int, heads []entity.Handle) int {
+	first := unsafe.Pointer(unsafe.SliceData(room))
+	for _, e := range heads {
+		*(*entity.Handle)(unsafe.Add(first, 8*n)) = e
+		n += int(-e >> 63)
+	}
+	return n
 }

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/stream"
 )
 
 // Pairs yields the links that are about to be made, as source and target. Either may be an
@@ -74,6 +75,9 @@ func (r *Links) LinkAll(sources, targets []entity.Handle, data unsafe.Pointer) (
 		}
 	})
 	for i := 0; i < len(sources) && err == nil; i++ {
+		if i%Ahead == 0 {
+			r.fetchTargets(targets[i:])
+		}
 		if a, b := sources[i], targets[i]; r.alive(a) && r.alive(b) {
 			if n++; data == nil {
 				r.Add(a, b, nil)
@@ -84,6 +88,27 @@ func (r *Links) LinkAll(sources, targets []entity.Handle, data unsafe.Pointer) (
 	}
 	r.Announce()
 	return n, err
+}
+
+// fetchTargets starts to load what linking to the coming targets needs: the records and heads of
+// the later ones, and the lists of those whose heads were asked for the time before.
+func (r *Links) fetchTargets(targets []entity.Handle) {
+	if len(r.words) < cachedWords || len(targets) < 3*Ahead {
+		return
+	}
+	address := func(words []uint64, i uint64) uint64 {
+		return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(words)))) + 8*i
+	}
+	var lines [3 * Ahead]uint64
+	for i := range Ahead {
+		if e := targets[Ahead+i]; r.covers(e) {
+			head := *r.head(e, In)
+			lines[3*i] = address(r.words, (uint64(uint32(head))+head>>32&MaxDegree)&-(head>>63))
+		}
+		index := uint64(uint32(targets[2*Ahead+i]))
+		lines[3*i+1], lines[3*i+2] = address(r.heads, 2*index+1), address(r.Of.World.Index.Records, index)
+	}
+	stream.Prefetch(lines[:])
 }
 
 // UnlinkAll is Unlink for each pair, and returns how many were linked.

@@ -53,12 +53,14 @@ func (r *Links) BeginWalk() bool {
 // Ahead is how many entities' lists FetchAhead asks for.
 const Ahead = 32
 
+// cachedWords is the size up to which lists are likely to be in the cache.
+const cachedWords = 1 << 17
+
 // FetchAhead starts to load one list of each of the entities whose indices come soon after
 // that of e. Lists lie anywhere, and a pass over rows mostly meets indices in order.
 func (r *Links) FetchAhead(e entity.Handle, side Side) {
-	const cached = 1 << 17 // words
 	first := 2*(int(uint32(e))+Ahead) + int(side)
-	if len(r.words) < cached || first+2*Ahead > len(r.heads) {
+	if len(r.words) < cachedWords || first+2*Ahead > len(r.heads) {
 		return
 	}
 	var lines [Ahead]uint64

@@ -32,6 +32,13 @@ func turned(x, n int) int {
 
 func abs(x int) int { return max(x, -x) }
 
+// HoldsSquare reports whether a neighbourhood is a square that touches no edge. That is the usual
+// case, and has quicker paths.
+func (s *Shape) HoldsSquare(c Cell, hood Neighbourhood) bool {
+	r := hood.Radius
+	return !hood.Diamond && s.Z|c.Z == 0 && c.X >= r && c.Y >= r && c.X < s.X-r && c.Y < s.Y-r
+}
+
 // AppendRuns appends the cells around any centre, by z, y and x from the lowest offset.
 func (s *Shape) AppendRuns(runs []Run, c Cell, hood Neighbourhood) []Run {
 	c, ok := s.Wrap(c)
@@ -68,6 +75,16 @@ func (s *Shape) AppendRuns(runs []Run, c Cell, hood Neighbourhood) []Run {
 
 // PickAround returns one of the cells of AppendRuns, or the centre if there is none.
 func (s *Shape) PickAround(centre Cell, hood Neighbourhood, dice simd.Dice, id uint64) Cell {
+	if hood.Radius == 1 && s.HoldsSquare(centre, hood) {
+		step := &kingsMoves[dice.Uint64(id)>>61] // which is what IntN gives
+		return Cell{X: centre.X + int(step[0]), Y: centre.Y + int(step[1])}
+	}
+	return s.pickAnywhere(centre, hood, dice, id)
+}
+
+var kingsMoves = [8][2]int8{{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}}
+
+func (s *Shape) pickAnywhere(centre Cell, hood Neighbourhood, dice simd.Dice, id uint64) Cell {
 	c, ok := s.Wrap(centre)
 	if !ok {
 		return centre

@@ -131,6 +131,8 @@ func (s *Shape) Beside(x, n int) int {
 // Outside a bounded space it is the nearest.
 func (s *Shape) Locate(x float64, n int) int {
 	switch {
+	case x >= 0 && x < float64(n):
+		return int(x)
 	case !finite(x):
 		return -1
 	case s.Periodic:

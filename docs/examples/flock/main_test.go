@@ -12,7 +12,8 @@ import (
 )
 
 func TestProgram(t *testing.T) {
-	demotest.Check(t, program, "f6307cb5d821322c", "-n", "10000", "-steps", "10")
+	demotest.Check(t, program, "286e26c4c556aaff", "-n", "10000", "-steps", "10")
+	demotest.RollsBack(t, program, 500, 33)
 }
 
 type bird struct {

@@ -2,8 +2,11 @@
 package demotest
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"image/gif"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,13 +55,13 @@ func Check(t *testing.T, p demo.Program, checksum string, args ...string) {
 		assert.NotEqual(t, checksum, Checksum(t, p, append(args, "-seed", "2")...))
 	})
 	t.Run("smallest", func(t *testing.T) {
-		assert.NotEqual(t, Checksum(t, p, "-n", "1", "-steps", "0"), Checksum(t, p, "-n", "1", "-steps", "300"))
+		assert.NotEqual(t, Checksum(t, p, "-n", "1", "-steps", "0"), Checksum(t, p, "-n", "1", "-steps", "100"))
 	})
 	t.Run("bad flags", func(t *testing.T) {
 		for _, bad := range [][2]string{{"-n", "0"}, {"-n", "many"}, {"-steps", "-1"}, {"-seed", "-1"}, {"-workers", "-1"}, {"-workers", "5000"}, {"-nope", "1"}, {"stray", "word"}} {
 			Fails(t, p, bad[0], bad[:]...)
 		}
-		Fails(t, p, "missing", "-n", "1", "-gif", filepath.Join(testdir.New(t), "missing", "a.gif"))
+		Fails(t, p, "missing", "-n", "1", "-steps", "1", "-gif", filepath.Join(testdir.New(t), "missing", "a.gif"))
 	})
 	t.Run("gif", func(t *testing.T) {
 		path := filepath.Join(testdir.New(t), "a.gif")
@@ -71,6 +74,63 @@ func Check(t *testing.T, p demo.Program, checksum string, args ...string) {
 		require.Len(t, movie.Image, 5)
 		assert.False(t, slices.Equal(movie.Image[0].Pix, movie.Image[4].Pix), "nothing moves")
 	})
+}
+
+// RollsBack checks that a world which is restored, and one that is loaded, go on as before. steps
+// should reach past anything that the program does only now and then.
+func RollsBack(t *testing.T, p demo.Program, n, steps int) {
+	w, run := World(t, p, n), func(w *ecs.World) uint64 {
+		for range steps {
+			Step(p, w)
+		}
+		return w.Checksum()
+	}
+	Step(p, w)
+	var s ecs.Snapshot
+	var file bytes.Buffer
+	require.NoError(t, errors.Join(w.Snapshot(&s), w.Save(&file)))
+	want := run(w)
+	require.NoError(t, errors.Join(w.Restore(&s), s.Close()))
+	assert.Equal(t, want, run(w), "restored")
+	require.NoError(t, w.Load(&file))
+	assert.Equal(t, want, run(w), "loaded")
+}
+
+// Alike checks that two ways to measure a model have the same mean over some seeds, to within four
+// standard errors, and that those are under a tenth of it.
+func Alike(t *testing.T, seeds int, own, other func(seed uint64) float64) {
+	var means, variances [2]float64
+	for i, measure := range [...]func(uint64) float64{own, other} {
+		var squares float64
+		for seed := range uint64(seeds) {
+			x := measure(seed + 1)
+			means[i], squares = means[i]+x/float64(seeds), squares+x*x/float64(seeds)
+		}
+		variances[i] = (squares - means[i]*means[i]) / float64(seeds-1)
+	}
+	spread := math.Sqrt(variances[0] + variances[1])
+	assert.InDelta(t, means[1], means[0], 4*spread)
+	assert.Less(t, spread, means[1]/10)
+}
+
+// BenchmarkRun times the set-up and all the steps of a program, on one worker, beside a plain form.
+func BenchmarkRun(b *testing.B, p demo.Program, plain func(seed uint64)) {
+	b.Run("impl=basalt", func(b *testing.B) {
+		for b.Loop() {
+			w := World(b, p, p.N)
+			for range p.Steps {
+				Step(p, w)
+			}
+			require.NoError(b, w.Close())
+		}
+	})
+	if plain != nil {
+		b.Run("impl=plain", func(b *testing.B) {
+			for b.Loop() {
+				plain(1)
+			}
+		})
+	}
 }
 
 // World returns a program's world, with one worker and a seed of 1.
