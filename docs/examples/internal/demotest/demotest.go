@@ -55,7 +55,7 @@ func Check(t *testing.T, p demo.Program, checksum string, args ...string) {
 		assert.NotEqual(t, checksum, Checksum(t, p, append(args, "-seed", "2")...))
 	})
 	t.Run("smallest", func(t *testing.T) {
-		assert.NotEqual(t, Checksum(t, p, "-n", "1", "-steps", "0"), Checksum(t, p, "-n", "1", "-steps", "100"))
+		assert.NotEqual(t, Checksum(t, p, "-n", "1", "-steps", "0"), Checksum(t, p, "-n", "1", "-steps", "300"))
 	})
 	t.Run("bad flags", func(t *testing.T) {
 		for _, bad := range [][2]string{{"-n", "0"}, {"-n", "many"}, {"-steps", "-1"}, {"-seed", "-1"}, {"-workers", "-1"}, {"-workers", "5000"}, {"-nope", "1"}, {"stray", "word"}} {
