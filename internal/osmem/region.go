@@ -156,7 +156,11 @@ func PutCold(r Region) {
 	if r.HasHugePages() {
 		r.UseSmallPages()
 	}
-	r.Zero = giveBack(r.Committed())
+	// QEMU reports success for pages that it has kept. It keeps all or none, so one byte tells.
+	if used := r.Committed(); len(used) > 0 {
+		used[0] = 1
+		r.Zero = giveBack(used) && used[0] == 0
+	}
 	pool.Lock()
 	defer pool.Unlock()
 	if pool.cold == nil {

@@ -86,3 +86,17 @@ func TestCapacity(t *testing.T) {
 	assert.Greater(t, osmem.Capacity(), int64(64<<20))
 	assert.Positive(t, osmem.Available())
 }
+
+// QEMU says that it has dropped the pages of a range that was moved, and keeps them.
+func TestAMovedRegionIsNotCalledZeroWhileItHasOldBytes(t *testing.T) {
+	const size = 8 * osmem.HugePage
+	from, to := takeOnes(t, size), take(t, size, true)
+	require.NoError(t, osmem.Move(&to, &from, size))
+	for range 2 {
+		osmem.PutCold(from)
+		osmem.PutCold(to)
+		from, to = takeOnes(t, size), takeOnes(t, size)
+	}
+	osmem.PutCold(from)
+	osmem.PutCold(to)
+}

@@ -17,7 +17,7 @@ var program = demo.Program{Name: "schelling", N: 8000, Steps: 20, DT: 1, Build: 
 func main() { program.Main() }
 
 func build(w *ecs.World, n int, seed uint64) (func(*demo.Canvas), error) {
-	r := Rules{Side: int(math.Ceil(math.Sqrt(1.25 * float64(n)))), Agents: n, Radius: 2, MinSame: 8}
+	r := Rules{Side: max(10, int(math.Ceil(math.Sqrt(1.25*float64(n))))), Agents: n, Radius: 2, MinSame: 8}
 	return func(canvas *demo.Canvas) { draw(w, canvas) }, populate(w, r, seed)
 }
 
