@@ -139,3 +139,19 @@ func TestFailingEachAllocationOfLatticesAndFields(t *testing.T) {
 		}
 	}
 }
+
+func TestAForkKeepsItsSpacesThroughEmptyStates(t *testing.T) {
+	s, space := newScene(t), ecs.Space{X: 4, Y: 3}
+	before := takeSnapshot(t, s.World)
+	lattice := ecs.LatticeOf[spot](s.World, space)
+	ecs.FieldOf[drift](s.World, space)
+	fork, err := s.Fork()
+	require.NoError(t, err)
+	defer fork.Close()
+	require.NoError(t, errors.Join(fork.Load(bytes.NewReader(savedBytes(t, s.World))), fork.Restore(before)))
+	lattice.Place(s.Spawn(), ecs.Cell{X: 1})
+	require.NoError(t, fork.Load(bytes.NewReader(savedBytes(t, s.World))))
+	require.Equal(t, space, ecs.FieldOf[drift](fork, ecs.Space{}).Space())
+	require.Equal(t, 1, ecs.LatticeOf[spot](fork, ecs.Space{}).Len())
+	require.Contains(t, panicOf(func() { ecs.LatticeOf[spot](fork, ecs.Space{}, ecs.ManyToACell()) }), "other options")
+}

@@ -49,7 +49,7 @@ func (g *Grid[P]) checkHitRadius(radius float64) {
 // firstHit searches the segment in pieces a few cells long, until it has a hit that no later
 // piece can better. A hit is worked out from the whole segment, so it does not depend on them.
 func (g *Grid[P]) firstHit(from, to *P, radius float64, accept filter) Hit {
-	s := sweep{limit: radius * radius, best: Hit{Index: -1}, filter: accept}
+	s := sweep{limit: radius * radius, scale: 1, best: Hit{Index: -1}, filter: accept}
 	if !is3D(from) {
 		// The usual case is a short way that is clear of the edges.
 		s.x, s.y = get(from, 0), get(from, 1)
@@ -68,13 +68,17 @@ func (g *Grid[P]) firstHit(from, to *P, radius float64, accept filter) Hit {
 	x, y, z, okFrom := g.center(from, radius)
 	dx, dy, dz, okTo := g.center(to, radius)
 	dx, dy, dz = g.x.shortest(dx-x), g.y.shortest(dy-y), g.z.shortest(dz-z)
-	s.x, s.y, s.z, s.dx, s.dy, s.dz, s.length = x, y, z, dx, dy, dz, float64(dx*dx)+float64(dy*dy)+float64(dz*dz)
-	if !okFrom || !okTo || s.length > math.MaxFloat64 {
+	if !okFrom || !okTo || !finite(dx, dy, dz) {
 		return s.best
 	}
+	if max(math.Abs(dx), math.Abs(dy), math.Abs(dz)) > 0x1p300 {
+		s.scale = 0x1p-750
+	}
+	s.x, s.y, s.z, s.dx, s.dy, s.dz = x, y, z, dx*s.scale, dy*s.scale, dz*s.scale
+	s.length = float64(s.dx*s.dx) + float64(s.dy*s.dy) + float64(s.dz*s.dz)
 	pieces := 1
-	if longest := 2*g.x.width + radius; s.length > longest*longest {
-		pieces = int(min(math.Ceil(math.Sqrt(s.length)/longest), float64(max(g.x.cells, g.y.cells, g.z.cells))))
+	if way, longest := math.Sqrt(s.length)/s.scale, 2*g.x.width+radius; way > longest {
+		pieces = int(min(math.Ceil(way/longest), float64(max(g.x.cells, g.y.cells, g.z.cells))))
 	}
 	var r runs
 	for piece, share := 0, 1/float64(pieces); piece < pieces && (s.best.Index < 0 || s.best.Along >= float64(piece-1)*share); piece++ {
@@ -94,6 +98,7 @@ func (g *Grid[P]) firstHit(from, to *P, radius float64, accept filter) Hit {
 type sweep struct {
 	x, y, z, dx, dy, dz float64
 	length, limit       float64 // both squared
+	scale               float64 // of d, so that an endless ray does not overflow
 	best                Hit
 	filter
 }
@@ -106,18 +111,21 @@ func (g *Grid[P]) sweepRun(s *sweep, start, end int, seam bool) {
 			x, y = g.x.beside(x, s.dx), g.y.beside(y, s.dy)
 		}
 		ahead, squared := float64(x*s.dx)+float64(y*s.dy), float64(x*x)+float64(y*y)
+		across := float64(x*s.dy) - float64(y*s.dx)
+		aside := float64(across * across) // the squared distance from the line, times length
 		if is3D(p) {
 			z := g.z.beside(get(p, 2)-s.z, s.dz)
-			ahead, squared = ahead+float64(z*s.dz), squared+float64(z*z)
+			acrossX, acrossY := float64(y*s.dz)-float64(z*s.dy), float64(z*s.dx)-float64(x*s.dz)
+			ahead, squared, aside = ahead+float64(z*s.dz), squared+float64(z*z), aside+float64(acrossX*acrossX)+float64(acrossY*acrossY)
 		}
-		// The distance from the line rules out most, with one branch that is easy to predict.
-		chord := float64(ahead*ahead) - float64(s.length*(squared-s.limit))
-		if chord < 0 {
+		// This rules out most, with one branch that is easy to predict.
+		chord := float64(s.length*s.limit) - aside
+		if chord < 0 && squared > s.limit {
 			continue
 		}
 		along := 0.0
 		if squared > s.limit {
-			if along = max(0, (ahead-math.Sqrt(chord))/s.length); !(ahead > 0 && along <= 1) {
+			if along = max(0, (ahead-math.Sqrt(chord))/s.length*s.scale); !(ahead > 0 && along <= 1) {
 				continue
 			}
 		}
@@ -127,8 +135,8 @@ func (g *Grid[P]) sweepRun(s *sweep, start, end int, seam bool) {
 	}
 }
 
-// swept returns the cells within radius of a piece of the way from x to x+d. The margin is for the
-// rounding of chord, which loses half of its digits.
+// swept returns the cells within radius of a piece of the way from x to x+d. The margins are
+// for rounding.
 func (a *axis) swept(x, d, middle, share, radius float64) cover {
 	if x += float64(d * middle); a.period > 0 {
 		x = a.wrap(x)

@@ -69,3 +69,14 @@ func (s *scene[P]) checkHit(t *testing.T) {
 	require.Equal(t, want, got[0], "%v from %v to %v", radius, from, to)
 	require.Equal(t, want, s.grid.FirstHit(s.to(from), s.to(to), radius, func(i int) bool { return i%3 != 0 }))
 }
+
+func TestFirstHitOnExactAndEndlessWays(t *testing.T) {
+	grid := gridOf(t, []vec2{{5, 5}}, spatial.Config[vec2]{Max: vec2{10, 10}, CellSize: 1}, 1)
+	for i := range 40 {
+		x := float64(i) / 10
+		require.Zero(t, grid.FirstHit(vec2{x, 5}, vec2{9.7, 5}, 0, nil).Index)
+		require.Zero(t, grid.FirstHit(vec2{x, 5}, vec2{math.MaxFloat64, 5}, 0.5, nil).Index)
+		require.Zero(t, grid.FirstHit(vec2{x - 1e7, 5.005}, vec2{9, 5.005}, 0.01, nil).Index)
+		require.Equal(t, -1, grid.FirstHit(vec2{x - 1e7, 5.02}, vec2{9, 5.02}, 0.01, nil).Index)
+	}
+}

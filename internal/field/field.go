@@ -74,7 +74,11 @@ func (f *Cells) Adopt(draft store.State) {
 	draft.Clear()
 }
 
-func (f *Cells) InUse() bool {
+// InUse holds for zero values too, which a migration may change.
+func (f *Cells) InUse() bool { return f.Len() > 0 }
+
+// marked reports whether any value is not zero.
+func (f *Cells) marked() bool {
 	if n := len(f.Bytes); n == 0 || f.Bytes[0] == 0 && bytes.Equal(f.Bytes[1:], f.Bytes[:n-1]) {
 		return false
 	}
@@ -87,7 +91,7 @@ func (f *Cells) InUse() bool {
 }
 
 func (f *Cells) Hash(h store.Hasher) bool {
-	if !f.InUse() {
+	if !f.marked() {
 		return false
 	}
 	f.HashShape(h)
@@ -117,8 +121,8 @@ func (f *Cells) pieces(other *Cells, visit func(first int, own, others unsafe.Po
 
 func (f *Cells) Diff(other store.State, c store.Comparer) (found *store.Difference) {
 	a, b, swapped := f, other.(*Cells), false
-	if !a.Equal(b.Shape) && b.InUse() {
-		if a.InUse() {
+	if !a.Equal(b.Shape) && b.marked() {
+		if a.marked() {
 			return &store.Difference{Detail: fmt.Sprintf("%v against %v", &a.Shape, &b.Shape)}
 		}
 		a, b, swapped = b, a, true

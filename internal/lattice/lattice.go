@@ -47,14 +47,14 @@ type arrival struct {
 	cell   int
 }
 
-// Of returns the world's lattice of a type. With the zero shape, many is ignored.
+// Of returns the world's lattice of a type. The zero shape without many asks for whatever it has.
 func Of(w *store.World, t *schema.Type, s space.Shape, many bool) (*Places, error) {
 	l := w.Register(t, Kind).State.(*Places)
 	w.Workers.AwaitEarlier()
 	l.declaring.Lock()
 	defer l.declaring.Unlock()
 	fresh := l.Len() == 0
-	if !fresh && s != (space.Shape{}) && many != l.Many {
+	if !fresh && (many || s != space.Shape{}) && many != l.Many {
 		return nil, fmt.Errorf("ecs: the lattice %v exists with other options", t.Go)
 	}
 	err := l.Declare(s, func(s *space.Shape) int64 { return 8*int64(s.Len()) + 4*int64(tallyLen(s.Len())) })

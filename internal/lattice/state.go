@@ -60,12 +60,12 @@ func (l *Places) Reserve(src store.State) error {
 
 func (l *Places) CopyFrom(src store.State) {
 	from := src.(*Places)
-	l.Copy(&from.Block)
-	l.view()
-	clear(l.seats[copy(l.seats, from.seats):])
 	if l.count = from.count; !l.Declared() {
 		l.Many = from.Many
 	}
+	l.Copy(&from.Block)
+	l.view()
+	clear(l.seats[copy(l.seats, from.seats):])
 }
 
 func (l *Places) Adopt(draft store.State) {

@@ -10,8 +10,8 @@ import (
 )
 
 // Block is memory with a shape. All zero is the empty state. The shape is no part of the world's
-// state: once the program has declared it, it stays, and copies must agree with it. A snapshot
-// or a fork has the shape of its source.
+// state: once the program has declared it, it stays, and copies must agree with it. So it is
+// with the first shape that a world gets from a copy. A snapshot has the shape of its last source.
 type Block struct {
 	Of *store.Component
 	Shape
@@ -93,6 +93,7 @@ func (b *Block) Copy(src *Block) {
 		b.Shape, b.Bytes, b.reserved = src.Shape, b.reserved, nil
 	}
 	copy(b.Bytes, src.Bytes)
+	b.declared = b.Of.World.Workers != nil // which only a snapshot's world lacks
 }
 
 // Empty zeroes a declared block, and frees any other.
