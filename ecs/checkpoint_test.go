@@ -33,8 +33,16 @@ func TestStoredFilesOfEachVersionLoad(t *testing.T) {
 		checkStoredCheckpoint(t, savedTestdata(t, version+".checkpoint"))
 		checkStoredDeltaAndExport(t, version)
 	}
-	require.Equal(t, savedTestdata(t, "version2.checkpoint"), savedBytes(t, savedFurnished(t).World),
-		"the bytes depend on the platform, or the format has changed")
+	want, loaded := newSavedRig(t, 1), newSavedRig(t, 2)
+	king, page := want.furnish(t)
+	want.links.Link(page, king, savedItem{3, page})
+	want.cells.Place(king, ecs.Cell{X: 2, Y: 1})
+	want.cells.Place(page, ecs.Cell{X: 2, Y: 1})
+	want.soil.Write()[2] = savedItem{5, king}
+	stored := savedTestdata(t, "version2-every-kind.checkpoint")
+	savedLoad(t, loaded.World, stored)
+	savedSame(t, want.World, loaded.World)
+	require.Equal(t, stored, savedBytes(t, want.World), "the bytes depend on the platform, or the format has changed")
 }
 
 func checkStoredCheckpoint(t *testing.T, data []byte) {
