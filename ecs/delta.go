@@ -28,7 +28,7 @@ func WriteDelta(dst io.Writer, base, target *Snapshot) error {
 //
 // The error is [ErrWrongBase] unless the world has the base's [World.Checksum] and
 // would hand out the same ids. So keep what is the replica's own, such as a camera,
-// outside the world.
+// in a [Local] or [LocalResource].
 func (w *World) ApplyDelta(src io.Reader) error {
 	w.betweenUpdates("ApplyDelta")
 	return w.reader().ApplyDelta(src, w.abandon)

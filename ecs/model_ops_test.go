@@ -42,6 +42,7 @@ var modelOps = []struct {
 	{"an index", 4, (*modelRun).lookUp},
 	{"a masked pass", 3, (*modelRun).maskedPass},
 	{"cells", 10, (*modelRun).changeCells},
+	{"a local value", 6, (*modelRun).changeLocal},
 	{"the field", 2, (*modelRun).changeField},
 	{"a shuffled pass", 2, (*modelRun).shuffledPass},
 	{"Export and Import", 2, (*modelRun).exportAndImport},

@@ -153,6 +153,7 @@ type modelRig struct {
 	events        ecs.Events[modelEvent]
 	outside       *ecs.EventReader[modelEvent]
 	total         ecs.ChunkValue[modelTotal]
+	keptLocals    map[ecs.Entity]string
 	lattices      [2]ecs.Lattice
 	heatField     ecs.Field[modelHeat]
 	relations     [modelRelations]modelRelation

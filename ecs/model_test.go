@@ -178,6 +178,7 @@ var modelCopiers = []func(r *modelRun, s *ecs.Snapshot, workers int) *modelRig{
 // rewind goes back to a state that the world has just been given.
 func (r *modelRun) rewind(state modelState, at int) {
 	r.modelState, r.at = state.clone(), at
+	r.forgetDeadLocals()
 	r.installSystems()
 	clear(r.observed)
 	clear(r.observedLinks)
@@ -287,7 +288,7 @@ func TestModel(t *testing.T) {
 // The same figure on every platform, build and number of workers.
 func TestModelHasItsRecordedChecksum(t *testing.T) {
 	for _, workers := range []int{3, 1}[:scaled(2, 1)] {
-		require.Equal(t, "0997a561582fecfa", fmt.Sprintf("%016x", runModel(t, modelScript(7, 2500), workers, 1000)))
+		require.Equal(t, "80ba309e7718f15b", fmt.Sprintf("%016x", runModel(t, modelScript(7, 2500), workers, 1000)))
 	}
 }
 

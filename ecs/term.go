@@ -21,7 +21,8 @@ type AnyComponent interface {
 }
 
 // Data is a handle that a system can declare in [Reads] and [Writes]: an
-// [AnyComponent], [ChunkValue], [Resource], [Events], [Relation], [Lattice], [Field] or [External].
+// [AnyComponent], [ChunkValue], [Resource], [Events], [Relation], [Lattice], [Field],
+// [Local], [LocalResource] or [External].
 type Data interface{ storage() *store.View }
 
 func (Component[T]) isTerm() {}

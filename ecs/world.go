@@ -27,6 +27,7 @@ type World struct {
 
 	dropped    []string // see DroppedFields
 	queryNames sync.Map
+	locals     sync.Map // by type
 }
 
 // Option configures a new [World].

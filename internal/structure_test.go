@@ -58,7 +58,7 @@ var unsafeFiles = map[string]string{
 	"ecs/spatial":        "memory sieve sums",
 	"internal/columns":   "positions",
 	"internal/command":   "buffer expired play",
-	"internal/digest":    "digest managed",
+	"internal/digest":    "digest managed nan",
 	"internal/entity":    "runs",
 	"internal/event":     "queue reader values",
 	"internal/field":     "field",

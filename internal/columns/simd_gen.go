@@ -2138,6 +2138,112 @@ func (a *simdLocateSolid64Args) run(from, to int) (int, int) {
 	return done, min(to, done+8)
 }
 
+// GreatestMagnitude does what greatestMagnitude does, on several rows at a time where the CPU can.
+func GreatestMagnitude(words []uint32) (result uint32) {
+	most := uint32(0)
+	count := len(words)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 32 && kernel.Lanes() != 0 {
+			var args simdGreatestMagnitudeArgs
+			args.words_0 = kernel.Slice(words)
+			for lane := range args.most_1 {
+				args.most_1[lane] = uint32(most)
+			}
+			i, stop = args.run(i, stop)
+			for _, lane1 := range &args.most_1 {
+				most = max(most, uint32(lane1))
+			}
+		}
+		for i < stop {
+			at := &words[i]
+			word := *at
+			most = max(most, word&^0x80000000)
+			i++
+		}
+	}
+	t := most
+	result = t
+	return
+}
+
+// simdGreatestMagnitudeArgs is laid out as the assembly reads it.
+type simdGreatestMagnitudeArgs struct {
+	words_0 kernel.Span
+	most_1  [16]uint32
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdGreatestMagnitudeArgs) run(from, to int) (int, int) {
+	if uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end1 := min(to, from+16384, a.words_0.Len())
+	done := simdGreatestMagnitude(a, from, end1, kernel.Lanes())
+	a.words_0.Read(from, done)
+	if done == end1 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
+// AnyNaN64 does what anyNaN64 does, on several rows at a time where the CPU can.
+func AnyNaN64(values []float64) (result bool) {
+	found := false
+	count := len(values)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 32 && kernel.Lanes() != 0 {
+			var args simdAnyNaN64Args
+			args.values_0 = kernel.Slice(values)
+			for lane := range args.found_1 {
+				if found {
+					args.found_1[lane] = 1
+				}
+			}
+			i, stop = args.run(i, stop)
+			for _, lane1 := range &args.found_1 {
+				found = found || lane1 == 1
+			}
+		}
+		for i < stop {
+			at := &values[i]
+			x := *at
+			found = found || (x != x)
+			i++
+		}
+	}
+	t := found
+	result = t
+	return
+}
+
+// simdAnyNaN64Args is laid out as the assembly reads it.
+type simdAnyNaN64Args struct {
+	values_0 kernel.Span
+	found_1  [16]uint32
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdAnyNaN64Args) run(from, to int) (int, int) {
+	if uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end1 := min(to, from+16384, a.values_0.Len())
+	done := simdAnyNaN64(a, from, end1, kernel.Lanes())
+	a.values_0.Read(from, done)
+	if done == end1 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
 // Random1x32 does what random1x32 does, on several rows at a time where the CPU can.
 func Random1x32(dst [][1]float32, key uint64, entities []uint64, lo *[4]float32, size *[4]float32) {
 	key1 := key
@@ -3141,6 +3247,26 @@ func _(cells []int32, positions [][3]float64, axes *[3]Ruler) (result int32, res
 	_ = (*int32)(&cells[0])
 	_ = (*int32)(&result)
 	_ = (*int32)(&result1)
+	return
+}
+
+// If this does not compile, the signature of greatestMagnitude has changed: run go generate.
+var _ func([]uint32) uint32 = greatestMagnitude
+
+// If this does not compile, a type that greatestMagnitude uses has changed: run go generate.
+func _(words []uint32) (result uint32) {
+	_ = (*uint32)(&words[0])
+	_ = (*uint32)(&result)
+	return
+}
+
+// If this does not compile, the signature of anyNaN64 has changed: run go generate.
+var _ func([]float64) bool = anyNaN64
+
+// If this does not compile, a type that anyNaN64 uses has changed: run go generate.
+func _(values []float64) (result bool) {
+	_ = (*float64)(&values[0])
+	_ = (*bool)(&result)
 	return
 }
 

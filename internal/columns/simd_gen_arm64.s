@@ -4476,6 +4476,68 @@ done1:
 	MOVD R1, ret+32(FP)
 	RET
 
+TEXT ·simdGreatestMagnitude(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	FMOVQ 24(R0), F0
+	MOVD 0(R0), R4
+	MADD R3, R4, R1, R3
+	MOVD $2147483648, R4
+	VDUP R4, V1.S4
+	MOVD $16, R4
+step2:
+	FMOVQ 0(R3), F2
+	WORD $0x4e611c42 // bic V2, V2, V1
+	WORD $0x6ea26400 // umax V0, V0, V2
+	ADD R4, R3, R3
+	ADD $4, R1
+	CMP R2, R1
+	BLE step2
+	FMOVQ F0, 24(R0)
+done1:
+	MOVD R1, ret+32(FP)
+	RET
+
+TEXT ·simdAnyNaN64(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	FMOVQ 24(R0), F0
+	MOVD $8, R3
+	MOVD 0(R0), R4
+	MADD R3, R4, R1, R3
+	MOVD $1, R4
+	VDUP R4, V1.S4
+	MOVD $32, R4
+step2:
+	WORD $0x6ea18c02 // cmeq V2, V0, V1
+	FMOVQ 0(R3), F3
+	WORD $0x4e63e463 // fcmeq V3, V3, V3
+	FMOVQ 16(R3), F4
+	WORD $0x4e64e484 // fcmeq V4, V4, V4
+	WORD $0x6e205863 // not V3, V3
+	WORD $0x6e205884 // not V4, V4
+	WORD $0x4e841863 // uzp1 V3, V3, V4
+	WORD $0x4ea31c42 // orr V2, V2, V3
+	WORD $0x4e221c20 // and V0, V1, V2
+	ADD R4, R3, R3
+	ADD $4, R1
+	CMP R2, R1
+	BLE step2
+	FMOVQ F0, 24(R0)
+done1:
+	MOVD R1, ret+32(FP)
+	RET
+
 TEXT ·simdRandom1x32(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1

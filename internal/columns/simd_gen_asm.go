@@ -243,6 +243,24 @@ func _(cells []int32, positions [][3]float64, axes *[3]Ruler) (result int32, res
 }
 
 //go:noescape
+func simdGreatestMagnitude(args *simdGreatestMagnitudeArgs, from, to, lanes int) int
+
+// If this does not compile, a type that greatestMagnitude uses has changed: run go generate.
+func _(words []uint32) (result uint32) {
+	_ = [1]int{}[unsafe.Sizeof(words[0])-4]
+	return
+}
+
+//go:noescape
+func simdAnyNaN64(args *simdAnyNaN64Args, from, to, lanes int) int
+
+// If this does not compile, a type that anyNaN64 uses has changed: run go generate.
+func _(values []float64) (result bool) {
+	_ = [1]int{}[unsafe.Sizeof(values[0])-8]
+	return
+}
+
+//go:noescape
 func simdRandom1x32(args *simdRandom1x32Args, from, to, lanes int) int
 
 // If this does not compile, a type that random1x32 uses has changed: run go generate.

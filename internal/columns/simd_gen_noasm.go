@@ -44,6 +44,10 @@ func simdLocateSolid32(_ *simdLocateSolid32Args, from, _, _ int) int { return fr
 
 func simdLocateSolid64(_ *simdLocateSolid64Args, from, _, _ int) int { return from }
 
+func simdGreatestMagnitude(_ *simdGreatestMagnitudeArgs, from, _, _ int) int { return from }
+
+func simdAnyNaN64(_ *simdAnyNaN64Args, from, _, _ int) int { return from }
+
 func simdRandom1x32(_ *simdRandom1x32Args, from, _, _ int) int { return from }
 
 func simdRandom2x32(_ *simdRandom2x32Args, from, _, _ int) int { return from }

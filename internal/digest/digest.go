@@ -157,6 +157,10 @@ func (h *hasher) values(c *store.Component, p unsafe.Pointer, n int) {
 	}
 	step := max(1, pieceBytes/max(c.Width, 1))
 	for i := 0; i < n && c.Width > 0; i += step {
+		if own := c.Memory(c.At(p, i), min(step, n-i)); c.Gapless && len(c.Refs) == 0 && c.PointerFree && lacksNaNs(c.Type, own) {
+			h.write(own)
+			continue
+		}
 		h.buf = AppendValues(h.buf[:0], c, c.At(p, i), min(step, n-i))
 		h.write(h.buf)
 	}

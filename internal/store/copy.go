@@ -244,6 +244,9 @@ func (w *World) takeGlobals(src *World, allCursors bool, take func(own, other St
 			take(c.State, other.State)
 		}
 	}
+	for _, l := range w.locals {
+		l.Sweep()
+	}
 	w.Replaced++
 	w.Tree.forget()
 	if watched {

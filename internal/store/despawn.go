@@ -7,7 +7,7 @@ import (
 	"github.com/basalt/basalt/internal/unwind"
 )
 
-// detach takes an entity out of all attached state, unless that needs despawnSlow.
+// detach takes an entity out of all attached state and locals, unless that needs despawnSlow.
 func (w *World) detach(e entity.Handle) (done bool) {
 	for _, state := range w.loud {
 		if state.CheckUnused("Despawn"); state.Holds(e) {
@@ -16,6 +16,9 @@ func (w *World) detach(e entity.Handle) (done bool) {
 	}
 	for _, state := range w.quiet {
 		state.Leave(e)
+	}
+	for _, l := range w.locals {
+		l.Leave(e)
 	}
 	return true
 }
@@ -116,6 +119,11 @@ func (w *World) despawnLeaf(e entity.Handle) {
 func (w *World) dropAttached(entities []entity.Handle) {
 	for _, state := range w.attached {
 		state.Drop(entities)
+	}
+	for _, l := range w.locals {
+		for _, e := range entities {
+			l.Leave(e)
+		}
 	}
 }
 

@@ -123,7 +123,7 @@ func (w *World) Despawn(e entity.Handle) bool {
 		return false
 	}
 	t := ch.Table
-	if t.special || len(w.attached) > 0 && !w.detach(e) {
+	if t.special || w.detaches && !w.detach(e) {
 		w.despawnSlow(e)
 		return true
 	}

@@ -24,6 +24,7 @@ type registry struct {
 	// Stateful lists the components that have a State.
 	Stateful     []*Component
 	inEveryChunk []*Component
+	locals       []Local
 	// The world's attached states, of the two sorts.
 	quiet       []QuietState
 	loud        []EntityState
@@ -89,7 +90,7 @@ func (w *World) add(c *Component) {
 		c.State = c.Kind.New(c)
 		w.Stateful = append(w.Stateful, c)
 		if s, ok := c.State.(EntityState); ok {
-			w.attached = append(w.attached, s)
+			w.attached, w.detaches = append(w.attached, s), true
 			if q, ok := s.(QuietState); ok {
 				w.quiet = append(w.quiet, q)
 			} else {

@@ -32,6 +32,7 @@ type World struct {
 	ticks    uint64
 	Index    entity.Index
 	chunks   []*Chunk // by id
+	detaches bool     // some state is attached, or there are locals
 	attached []EntityState
 	// Live lists the tables that have rows, in iteration order.
 	Live    Roster
