@@ -35,6 +35,7 @@ type modelRun struct {
 	switchable     kindSet
 	watch, observe bool
 	crowd          int
+	rigs           int // so far; two in three copy only what changed
 
 	ledger, elsewhere modelLedger // all values, and those outside the world under test
 	fuse              modelFuse
@@ -137,7 +138,12 @@ func (r *modelRun) newRig(w *ecs.World) *modelRig {
 }
 
 func (r *modelRun) emptyRig(workers int) *modelRig {
-	return r.newRig(defineModelTypes(ecs.NewWorld(ecs.WithWorkers(workers)), r.ledger, &r.fuse))
+	options := []ecs.Option{ecs.WithWorkers(workers)}
+	if (int(r.switchable)+r.rigs)%3 != 0 {
+		options = append(options, ecs.WithIncrementalSnapshots())
+	}
+	r.rigs++
+	return r.newRig(defineModelTypes(ecs.NewWorld(options...), r.ledger, &r.fuse))
 }
 
 // modelCopiers each return a new rig with the state of the run's, which is also in s.

@@ -34,8 +34,9 @@ type World struct {
 type Option func(*config)
 
 type config struct {
-	limit   int64
-	workers int
+	limit       int64
+	workers     int
+	incremental bool
 }
 
 // WithMemoryLimit limits the world's off-heap memory to a number of bytes. 0,
@@ -46,6 +47,15 @@ func WithMemoryLimit(bytes int64) Option {
 	}
 	return func(c *config) { c.limit = bytes }
 }
+
+// WithIncrementalSnapshots makes [World.Snapshot], [World.Restore] and [History] copy only the chunks'
+// columns that differ between the world and the snapshot, with the same results. A column counts as
+// written once Get, Set, Write or a row loop has reached it, so read through [Component.ReadOnly].
+//
+// In return, a pointer or slice from before a snapshot or restore must not be written after it, which
+// -tags basalt_debug checks. These are still copied whole: components with pointers, a [Text], a [List],
+// Clone or Destroy; hierarchies, links, lattices, fields and resources.
+func WithIncrementalSnapshots() Option { return func(c *config) { c.incremental = true } }
 
 const maxWorkers = 4096
 
@@ -69,6 +79,9 @@ func newWorld(c config, options []Option) *World {
 		option(&w.config)
 	}
 	w.store = store.New(arena.New(w.config.limit), w.config.limit, &w.workers, rowLoopFile)
+	if w.config.incremental {
+		w.store.TrackWrites()
+	}
 	w.queue.Init(w.store)
 	w.prefabs.World = w.store
 	w.commands.buffer = &w.queue.Main

@@ -37,7 +37,8 @@ type Chunk struct {
 	Table     *Table
 	World     *World
 	ID        int
-	stampedAt uint64 // World.ticks at the last stampRows
+	stampedAt uint64   // World.ticks at the last stampRows
+	versions  []uint64 // of the handles and then the blocks, or none; see versions.go
 
 	// pristine means that every column is zero from row Len on.
 	pristine bool
@@ -307,6 +308,7 @@ func (w *World) openChunk(t *Table) *Chunk {
 // unlinkTail takes the last chunk off its table.
 func (w *World) unlinkTail(t *Table) *Chunk {
 	ch, n := t.tail, len(t.Chunks)-1
+	ch.versions = ch.versions[:0]
 	if t.Chunks = t.Chunks[:n]; n > 0 {
 		t.tail = t.Chunks[n-1]
 	} else {

@@ -180,7 +180,7 @@ func (c *Component) stampWatched(ch *Chunk) {
 
 // stampRows records that rows have come, gone or moved.
 func (ch *Chunk) stampRows() {
-	ch.stampedAt = ch.World.ticks
+	ch.stampedAt, ch.versions = ch.World.ticks, ch.versions[:0]
 	for _, components := range [...][]*Component{ch.Table.Members, ch.World.inEveryChunk} {
 		for _, c := range components {
 			if c.Written.watched() {

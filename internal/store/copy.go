@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/basalt/basalt/arena"
+	"github.com/basalt/basalt/internal/invariants"
 	"github.com/basalt/basalt/internal/stream"
 )
 
@@ -74,7 +75,9 @@ func (c *Component) Copyable() error {
 // run calls committed first, once nothing can fail.
 func (cp copier) run(committed func()) error {
 	w := cp.w
-	w.tidy()
+	if w.tidy(); invariants.Debug {
+		cp.checkVersions()
+	}
 	pages, err := cp.reserve()
 	if err != nil {
 		for _, page := range pages {
@@ -147,7 +150,16 @@ func (cp copier) overwrite(pages [][]byte) {
 	}
 	// Beyond Used, records are zero.
 	used := min(src.Index.Used(), len(src.Index.Records))
-	copyBytes(bytesOf(w.Index.Records[:used]), bytesOf(src.Index.Records[:used]))
+	w.giveVersions()
+	src.giveVersions()
+	byChunk := cp.fewRecordsChanged()
+	if !byChunk {
+		copyBytes(bytesOf(w.Index.Records[:used]), bytesOf(src.Index.Records[:used]))
+	}
+	for free := src.Index.FreeList(); byChunk && free.Left > 0; {
+		i := uint32(free.Next())
+		w.Index.Records[i] = src.Index.Records[i]
+	}
 	if stale := min(w.Index.Used(), len(w.Index.Records)); stale > used {
 		clear(w.Index.Records[used:stale])
 	}
@@ -172,7 +184,7 @@ func (cp copier) overwrite(pages [][]byte) {
 			g.Of.Copy(g.Data, x.src.Groups[i].Data, 1) // equal values may hold different NaNs
 		}
 		for i, ch := range x.dst.Chunks {
-			cp.chunk(ch, x.src.Chunks[i], copyBytes)
+			cp.chunk(ch, x.src.Chunks[i], copyBytes, byChunk)
 		}
 	}
 	w.plan = w.plan[:0]
@@ -180,18 +192,28 @@ func (cp copier) overwrite(pages [][]byte) {
 	w.takeGlobals(src, cp.keeping, State.CopyFrom)
 }
 
-// chunk copies between chunks of the same table and length in two worlds.
-func (cp copier) chunk(dst, src *Chunk, copyBytes func(dst, src []byte)) {
-	copyBytes(bytesOf(dst.Handles[:src.Len]), bytesOf(src.Handles[:src.Len]))
-	if dst.ID != src.ID { // else the copied records are right
+// chunk copies between chunks of the same table and length in two worlds. byChunk means that
+// the records have not been copied.
+func (cp copier) chunk(dst, src *Chunk, copyBytes func(dst, src []byte), byChunk bool) {
+	sameRows := sameBlock(dst, src, -1)
+	if !sameRows {
+		copyBytes(bytesOf(dst.Handles[:src.Len]), bytesOf(src.Handles[:src.Len]))
+	}
+	if byChunk && !sameRows || !byChunk && dst.ID != src.ID { // else the records are right
 		cp.w.Index.PlaceRun(src.Handles[:src.Len], dst.slot(0))
 	}
 	for i, c := range dst.Table.columns {
-		if c.PointerFree {
+		switch {
+		case sameBlock(dst, src, i):
+		case c.PointerFree:
 			copyBytes(c.Memory(dst.blocks[i], src.Len), c.Memory(src.blocks[i], src.Len))
-		} else {
+		default:
 			c.Copy(dst.blocks[i], src.blocks[i], src.Len)
 		}
+	}
+	// A world that does not track writes would not drop a version.
+	if dst.versions = dst.versions[:0]; cp.keeping || cp.w.tracking.on {
+		dst.versions = append(dst.versions, src.versions...)
 	}
 	cp.besideRows(dst, src)
 }

@@ -47,7 +47,7 @@ func (c *Component) NewMirror() *Mirror {
 // Close ends the mirror. It is a structural change.
 func (m *Mirror) Close() {
 	m.mirrors, m.chunks = slices.DeleteFunc(m.mirrors, func(other *Mirror) bool { return other == m }), nil
-	m.of.Written.followed = len(m.mirrors) > 0
+	m.of.Written.followed = len(m.mirrors) > 0 || m.of.tracked()
 	m.of.Written.startOrStop()
 }
 
@@ -114,6 +114,9 @@ func (f *Follower) collect() {
 	atomic.AddUint64(&w.ticks, 1) // so that the next row to move stamps its chunk again
 	for i := range c.Columns {
 		if col := &c.Columns[i]; col.Stamp&unfollowed != 0 || f.replaced != w.Replaced && col.Data != nil {
+			if col.Stamp&unfollowed != 0 && col.Data != nil {
+				c.dropVersion(c.Base + i)
+			}
 			if !c.visited(c.Base + i) {
 				col.Stamp &^= unfollowed
 			}

@@ -102,6 +102,11 @@ func (w *World) add(c *Component) {
 	case c.Type == parentsType:
 		w.Tree.parents = c
 	}
+	if c.tracked() {
+		c.Follower.Store(&Follower{of: c})
+		c.Written.followed = true
+		c.Written.startOrStop()
+	}
 	c.refreshViews()
 	if w.byKey == nil {
 		w.byKey = map[Key]*Component{}

@@ -34,6 +34,7 @@ type World struct {
 	chunks   []*Chunk // by id
 	detaches bool     // some state is attached, or there are locals
 	attached []EntityState
+	tracking tracking
 	// Live lists the tables that have rows, in iteration order.
 	Live    Roster
 	ranks   uint64 // the last rank given out; never rolled back

@@ -43,6 +43,10 @@ var Features = []Feature{
 	{"switched", []int{16_000, 1_000_000}, []Form{onMotion("all_rows", kernel), onMotion("masked", switched(true)), onMotion("runs", switched(false))}},
 	{"switch_on_off", []int{16_000, 1_000_000}, []Form{onMotion("single", switchOnOff)}},
 	{"sort", []int{1_000_000}, []Form{{"slices", sortStructs}, {"rows", sortRows}}},
+	{"record_still", []int{1_000_000}, historyForms(100, false)},
+	{"record_astir", []int{1_000_000}, historyForms(1, false)},
+	{"rollback_still", []int{1_000_000}, historyForms(100, true)},
+	{"rollback_astir", []int{1_000_000}, historyForms(1, true)},
 	{"snapshot_lists", []int{200_000, 2_000_000}, []Form{listSnapshots("copy"), listSnapshots("snapshot"), listSnapshots("restore")}},
 	{"snapshot", []int{100_000, 10_000_000}, []Form{{"copy", plainCopy}, snapshots("snapshot", false), snapshots("restore", true)}},
 }
