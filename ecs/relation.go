@@ -47,6 +47,11 @@ func RelationOf[T any](w *World, options ...RelationOption) Relation[T] {
 	return Relation[T]{links: relation.Of(w.store, typeOf[T](), rules, linkLoopFile)}
 }
 
+// HasOption reports whether the relation was made with an option.
+func (r Relation[T]) HasOption(option RelationOption) bool {
+	return r.use(false).Rules&option.rules != 0
+}
+
 func (r Relation[T]) storage() *store.View {
 	if r.links == nil {
 		return nil

@@ -81,6 +81,15 @@ func (c Component[T]) Enabled(e Entity) bool {
 	return ch != nil && c.view.Data(ch) != nil && !c.view.Column(ch).IsOff(row)
 }
 
+// GatherOff marks the places of the entities that have the component switched off, and returns the
+// words at the start of buffer that it used. It is quick if the component was never switched.
+func (c Component[T]) GatherOff(entities []Entity, buffer simd.Mask) simd.Mask {
+	open(c.view).Touch(false)
+	off := maskFor("GatherOff", buffer, len(entities))
+	c.view.Of.MarkOff(off, handlesOf(entities))
+	return off
+}
+
 // EnabledRows marks the rows of a chunk in which the component is switched on, and
 // returns the words at the start of buffer that
 // it used. See also [Query.Masked].

@@ -26,6 +26,8 @@ import (
 // [World.Reset].
 //
 // Changing a List is a write to its component, not a structural change.
+//
+// Code that knows a type only by its layout may treat any List as a List[byte] of its items' memory.
 type List[T any] struct {
 	_   [0]T
 	ref schema.Ref

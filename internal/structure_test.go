@@ -38,7 +38,8 @@ var layers = [][]string{
 	{"internal/query", "internal/command", "internal/digest"},
 	{"internal/schedule", "internal/wire"},
 	{"ecs"},
-	{"ecs/spatial"},
+	{"ecs/spatial", "internal/leaves"},
+	{"ecs/replica"},
 
 	// The kernel compiler.
 	{"internal/simdgen/num", "internal/simdgen/fingerprint", "internal/simdgen/machine", "internal/simdgen/randkernel"},
@@ -55,6 +56,8 @@ var unsafeFiles = map[string]string{
 	"arena":              "arena heap index",
 	"asm":                "kernels_asm pairs",
 	"ecs":                "chunk component define depth events field field_positions gather index query raw relation relation_columns relation_loops row_cursor rows scratch shared sort text value",
+	"ecs/replica":        "links values",
+	"internal/leaves":    "leaves pack",
 	"ecs/spatial":        "memory sieve sums",
 	"internal/columns":   "positions",
 	"internal/command":   "buffer expired play",

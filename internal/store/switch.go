@@ -21,6 +21,18 @@ func (col *Column) IsOff(row int) bool {
 	return col.Off != nil && col.Off.Mask[row>>6]>>(row&63)&1 != 0
 }
 
+// MarkOff sets the bits of the entities in which c is off, and clears the others.
+func (c *Component) MarkOff(marks []uint64, handles []entity.Handle) {
+	if clear(marks); !c.switched.Load() {
+		return
+	}
+	for i, e := range handles {
+		if col, row := c.ReadOnly.Cell(e); col != nil && col.IsOff(int(row)) {
+			marks[i/64] |= 1 << (i % 64)
+		}
+	}
+}
+
 func (col *Column) setOff(row int, off bool) {
 	if off {
 		if col.Off == nil {
