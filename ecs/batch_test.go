@@ -158,3 +158,14 @@ func TestHugeSpawnInFreshMemoryLeavesOtherRowsAlone(t *testing.T) {
 	}
 	require.Equal(t, row{-1}, *rows.Get(first))
 }
+
+func TestGatherOffMarksOnlyWhatIsSwitchedOff(t *testing.T) {
+	w := ecs.NewWorld()
+	defer w.Close()
+	type lamp struct{}
+	lamps := ecs.ComponentOf[lamp](w)
+	entities := []ecs.Entity{w.Spawn(lamps.With(lamp{})), 0, w.Spawn(), w.Spawn(lamps.With(lamp{}))}
+	require.Equal(t, simd.Mask{0}, lamps.GatherOff(entities, simd.Mask{7, 7}))
+	lamps.SetEnabled(entities[3], false)
+	require.Equal(t, simd.Mask{8}, lamps.GatherOff(entities, simd.Mask{7}))
+}

@@ -154,6 +154,7 @@ type modelRig struct {
 	outside       *ecs.EventReader[modelEvent]
 	total         ecs.ChunkValue[modelTotal]
 	keptLocals    map[ecs.Entity]string
+	follower      *modelClient
 	lattices      [2]ecs.Lattice
 	heatField     ecs.Field[modelHeat]
 	relations     [modelRelations]modelRelation

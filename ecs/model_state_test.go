@@ -198,6 +198,7 @@ func (r *modelRun) checkAll() {
 	r.checkLinks()
 	r.checkSpaces()
 	r.checkLocals()
+	r.checkClient()
 	r.expect(r.hooked.Value().Seed == r.hookedResource, "the resource", 0)
 	require.Equal(r.t, buffers, r.Stats().Buffers, "buffers at byte %d", r.at)
 	want := maps.Clone(r.elsewhere)
