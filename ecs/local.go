@@ -23,14 +23,18 @@ type Local[T any] struct{ values *localValues[T] }
 
 // LocalOf returns the world's local component of type T.
 func LocalOf[T any](w *World) Local[T] {
-	if len(typeOf[T]().Refs) > 0 {
-		panic(fmt.Sprintf("ecs: %v cannot be local, as a Text or List is part of the world's state; use a string or a slice", reflect.TypeFor[T]()))
-	}
+	checkLocal[T]()
 	v, isNew := localOf(w, func(view *store.View) *localValues[T] { return &localValues[T]{view: view} })
 	if isNew {
 		w.store.AddLocal(v)
 	}
 	return Local[T]{v}
+}
+
+func checkLocal[T any]() {
+	if len(typeOf[T]().Refs) > 0 {
+		panic(fmt.Sprintf("ecs: %v cannot be local, as a Text or List is part of the world's state; use a string or a slice", reflect.TypeFor[T]()))
+	}
 }
 
 // localOf returns the world's one V.
@@ -159,8 +163,10 @@ type localCell[T any] struct {
 	value T
 }
 
-// LocalResourceOf returns the world's local resource of type T, which starts as zero.
+// LocalResourceOf returns the world's local resource of type T, which starts as zero. T may hold
+// pointers but no [Text] or [List].
 func LocalResourceOf[T any](w *World) LocalResource[T] {
+	checkLocal[T]()
 	cell, _ := localOf(w, func(view *store.View) *localCell[T] { return &localCell[T]{view: view} })
 	return LocalResource[T]{cell}
 }

@@ -59,5 +59,15 @@ func TestLocalsAreInNoCopyAndSurviveADelta(t *testing.T) {
 		notes.Clear()
 	}
 	require.Equal(t, 1, turns)
-	require.Contains(t, panicOf(func() { ecs.LocalOf[badge](client.World) }), "use a string")
+}
+
+func TestLocalsRefuseTextAndLists(t *testing.T) {
+	type bag struct{ Items [2]ecs.List[int32] }
+	w := newScene(t).World
+	for _, get := range []func(){
+		func() { ecs.LocalOf[badge](w) }, func() { ecs.LocalResourceOf[badge](w) },
+		func() { ecs.LocalOf[bag](w) }, func() { ecs.LocalResourceOf[bag](w) },
+	} {
+		require.Contains(t, panicOf(get), "use a string")
+	}
 }
