@@ -70,3 +70,12 @@ func TestAnIncrementalSnapshotSkipsWhatIsNotKnownToBeWritten(t *testing.T) {
 		require.Equal(t, spot{Y: 1}, *s.pos.Get(e))
 	}
 }
+
+func TestAClonedColumnIsNotTakenForItsSource(t *testing.T) {
+	plain, cloning := newScene(t, ecs.WithIncrementalSnapshots()), newScene(t, ecs.WithIncrementalSnapshots())
+	ecs.Define(cloning.World, ecs.Definition[spot]{Clone: func(s spot) spot { return spot{s.X, s.Y + 1} }})
+	e := plain.fill(t, 1, plain.pos)[0]
+	require.NoError(t, cloning.Restore(takeSnapshot(t, plain.World)))
+	require.NoError(t, plain.Restore(takeSnapshot(t, cloning.World)))
+	require.Equal(t, spot{Y: 2}, *plain.pos.Get(e))
+}

@@ -213,7 +213,7 @@ func (cp copier) chunk(dst, src *Chunk, copyBytes func(dst, src []byte), byChunk
 	}
 	// A world that does not track writes would not drop a version.
 	if dst.versions = dst.versions[:0]; cp.keeping || cp.w.tracking.on {
-		dst.versions = append(dst.versions, src.versions...)
+		dst.takeVersions(src)
 	}
 	cp.besideRows(dst, src)
 }

@@ -45,6 +45,16 @@ func sameBlock(dst, src *Chunk, column int) bool {
 	return src.version(column) != 0 && dst.version(column) == src.version(column)
 }
 
+// takeVersions follows a copy from src. Callbacks write unseen, and src's world may lack them.
+func (ch *Chunk) takeVersions(src *Chunk) {
+	ch.versions = append(ch.versions[:0], src.versions...)
+	for i := 1; i < len(ch.versions); i++ {
+		if ch.Table.columns[i-1].copiedWithCallbacks() {
+			ch.versions[i] = 0
+		}
+	}
+}
+
 // dropVersion follows a write to c in the chunk with an id.
 func (c *Component) dropVersion(id int) {
 	for i, ch := 0, c.World.chunks[id]; i+1 < len(ch.versions); i++ {
