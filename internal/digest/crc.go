@@ -20,6 +20,13 @@ func (p pair) times(q pair) (product pair) {
 	return product
 }
 
+func (p pair) inverted() pair { return pair{^p.a, ^p.b} }
+
+// update returns the CRCs after more bytes.
+func (p pair) update(more []byte) pair {
+	return pair{crc32.Update(p.a, castagnoli(), more), crc32.Update(p.b, crc32.IEEETable, more)}
+}
+
 // shifts[k][d] is the shift of d<<(8*k) bytes.
 var shifts = sync.OnceValue(func() *[8][256]pair {
 	table, step := new([8][256]pair), pair{one.a >> 8, one.b >> 8}
@@ -33,6 +40,15 @@ var shifts = sync.OnceValue(func() *[8][256]pair {
 	return table
 })
 
+// shiftOf returns the shift of n bytes.
+func shiftOf(n int64) pair {
+	shift := shifts()[0][byte(n)]
+	for k, n := 1, n>>8; n > 0; k, n = k+1, n>>8 {
+		shift = shift.times(shifts()[k][byte(n)])
+	}
+	return shift
+}
+
 // A digest stands for a string of bytes. Those of two strings give that of the two
 // joined, in constant time.
 type digest struct {
@@ -42,15 +58,7 @@ type digest struct {
 
 var nothing = digest{shift: one}
 
-func digestOf(p []byte) digest {
-	var h hasher
-	h.write(p)
-	d := digest{pair{h.a, h.b}, shifts()[0][byte(len(p))]}
-	for k, n := 1, len(p)>>8; n > 0; k, n = k+1, n>>8 {
-		d.shift = d.shift.times(shifts()[k][byte(n)])
-	}
-	return d
-}
+func digestOf(p []byte) digest { return digest{pair{}.update(p), shiftOf(int64(len(p)))} }
 
 func (d digest) then(next digest) digest {
 	if d == nothing {

@@ -25,16 +25,13 @@ const pieceBytes = 16 << 10
 // hasher runs two CRCs with different polynomials: 64 bits at the speed of the
 // CPU's instructions for them.
 type hasher struct {
-	a, b uint32
-	buf  []byte
+	crcs
+	buf []byte
 
 	reached  *graph // of the managed values so far; nil until one is long
 	version1 bool
+	sawNaN   bool             // in the last piece, so the next may well have one
 	of       *store.Component // whose State is being hashed
-}
-
-func (h *hasher) write(p []byte) {
-	h.a, h.b = crc32.Update(h.a, castagnoli(), p), crc32.Update(h.b, crc32.IEEETable, p)
 }
 
 func (h *hasher) writeInt(n int) {
@@ -45,9 +42,9 @@ func (h *hasher) writeInt(n int) {
 // take returns the hash of what was written, scrambled so that such hashes may
 // be added up, and starts afresh.
 func (h *hasher) take() uint64 {
-	sum := uint64(h.a)<<32 | uint64(h.b)
-	h.a, h.b = 0, 0
-	return scramble(sum)
+	sum := digest{crc: h.sum()}
+	h.settled = pair{}
+	return sum.hash()
 }
 
 func scramble(x uint64) uint64 {
@@ -157,8 +154,7 @@ func (h *hasher) values(c *store.Component, p unsafe.Pointer, n int) {
 	}
 	step := max(1, pieceBytes/max(c.Width, 1))
 	for i := 0; i < n && c.Width > 0; i += step {
-		if own := c.Memory(c.At(p, i), min(step, n-i)); c.Gapless && len(c.Refs) == 0 && c.PointerFree && lacksNaNs(c.Type, own) {
-			h.write(own)
+		if c.Gapless && h.inPlace(c.Type, c.Memory(c.At(p, i), min(step, n-i))) {
 			continue
 		}
 		h.buf = AppendValues(h.buf[:0], c, c.At(p, i), min(step, n-i))
@@ -166,18 +162,49 @@ func (h *hasher) values(c *store.Component, p unsafe.Pointer, n int) {
 	}
 }
 
+// inPlace hashes gapless values where they lie, unless they may hold a NaN.
+func (h *hasher) inPlace(t *schema.Type, values []byte) bool {
+	if h.sawNaN || len(values) < leastFold {
+		if h.sawNaN = !lacksNaNs(t, values); !h.sawNaN {
+			h.write(values)
+		}
+		return !h.sawNaN
+	}
+	before := h.crcs
+	h.write(values) // first, so that the hashing overlaps the wait for memory
+	if h.sawNaN = !lacksNaNs(t, values); h.sawNaN {
+		h.crcs = before
+	}
+	return !h.sawNaN
+}
+
 // AppendValues appends a form of the n values at p that is equal for equal
 // values, whatever their padding, addresses and kinds of NaN.
 func AppendValues(dst []byte, c *store.Component, p unsafe.Pointer, n int) []byte {
-	if c.PointerFree && len(c.Refs) == 0 {
-		return appendPacked(dst, c.Type, p, n)
-	}
-	for i := range n {
-		if !c.PointerFree {
+	switch {
+	case !c.PointerFree:
+		for i := range n {
 			dst = appendManaged(dst, c.Type, c.At(p, i))
-			continue
 		}
-		dst = appendPacked(dst, c.Type, c.At(p, i), 1)
+		return dst
+	case len(c.Refs) > 0:
+		return appendWithLists(dst, c, p, n)
+	}
+	return appendPacked(dst, c.Type, p, n)
+}
+
+// appendWithLists follows each packed value with the length and items of its lists.
+func appendWithLists(dst []byte, c *store.Component, p unsafe.Pointer, n int) []byte {
+	for i := 0; i < n; i++ {
+		// Values whose lists are empty have forms of one length, and are packed together.
+		stride, empty := c.Width+8*len(c.Refs), c.WithoutBuffers(c.At(p, i), n-i)
+		start, run := len(dst), min(empty+1, n-i)
+		dst = c.PackApart(dst, c.At(p, i), run, stride)
+		c.FoldNaNsApart(dst[start:], stride)
+		if i += empty; i == n {
+			break
+		}
+		dst = dst[:len(dst)-8*len(c.Refs)]
 		for _, f := range c.Refs {
 			content := c.World.Heap.Bytes(*f.In(c.At(p, i)))
 			count := len(content) / f.Elem.Size

@@ -57,8 +57,8 @@ func (h *hasher) managed(c *store.Component, p unsafe.Pointer, n int) {
 				h.reached = new(graph)
 			}
 			h.write(w.out[:start])
-			sum := digest{crc: pair{h.a, h.b}}.then(h.reached.digest(v))
-			h.a, h.b, w.out = sum.crc.a, sum.crc.b, w.out[:0]
+			sum := digest{crc: h.sum()}.then(h.reached.digest(v))
+			h.settled, w.out = sum.crc, w.out[:0]
 		} else if len(w.out) >= pieceBytes {
 			h.write(w.out)
 			w.out = w.out[:0]

@@ -31,15 +31,21 @@ var le = binary.LittleEndian
 // Pack appends the packed form of the n PointerFree values at p: their leaves in
 // declaration order, little-endian, without padding.
 func (t *Type) Pack(dst []byte, p unsafe.Pointer, n int) []byte {
-	src := t.Memory(p, n)
 	if t.Gapless {
-		return append(dst, src...)
+		return append(dst, t.Memory(p, n)...)
 	}
-	start := len(dst)
-	dst = slices.Grow(dst, n*t.Width)[:start+n*t.Width]
+	return t.PackApart(dst, p, n, t.Width)
+}
+
+// PackApart is Pack with zeros after each value, up to stride bytes.
+func (t *Type) PackApart(dst []byte, p unsafe.Pointer, n, stride int) []byte {
+	src, start := t.Memory(p, n), len(dst)
+	if dst = slices.Grow(dst, n*stride)[:start+n*stride]; stride > t.Width || len(t.Refs) > 0 {
+		clear(dst[start:])
+	}
 	for _, s := range t.Spans {
-		for row := range n {
-			s.pack(dst[start+row*t.Width+s.Packed:], src[row*t.Size+s.Offset:][:s.Size])
+		for row := 0; row < n && s.Kind != Blank; row++ {
+			s.pack(dst[start+row*stride+s.Packed:], src[row*t.Size+s.Offset:][:s.Size])
 		}
 	}
 	return dst
@@ -55,8 +61,6 @@ func (s Span) pack(dst, src []byte) {
 		for i := 0; i < len(src); i += 4 {
 			le.PutUint64(dst[2*i:], uint64(le.Uint32(src[i:])))
 		}
-	case Blank:
-		clear(dst[:len(src)])
 	default:
 		copy(dst, src)
 	}
@@ -68,9 +72,14 @@ func (t *Type) FoldNaNs(packed []byte) {
 		foldNaNs(t.Spans[0].Kind, packed)
 		return
 	}
+	t.FoldNaNsApart(packed, t.Width)
+}
+
+// FoldNaNsApart is FoldNaNs for what PackApart gives.
+func (t *Type) FoldNaNsApart(packed []byte, stride int) {
 	for _, s := range t.Spans {
 		if s.Kind == Float32s || s.Kind == Float64s {
-			for at := s.Packed; at < len(packed); at += t.Width {
+			for at := s.Packed; at < len(packed); at += stride {
 				foldNaNs(s.Kind, packed[at:at+s.Size])
 			}
 		}

@@ -191,3 +191,16 @@ func (t *Type) IsZero(p unsafe.Pointer) bool {
 func (t *Type) ValidBools(memory []byte) bool {
 	return !slices.ContainsFunc(t.Bools, func(s Span) bool { return slices.Max(memory[s.Offset:][:s.Size]) > 1 })
 }
+
+// WithoutBuffers returns how many of the n values at p come before the first with a Ref that is not zero.
+func (t *Type) WithoutBuffers(p unsafe.Pointer, n int) int {
+	size, refs := t.Size, t.Refs
+	for i := range n {
+		for _, f := range refs {
+			if *f.In(unsafe.Add(p, i*size)) != (Ref{}) {
+				return i
+			}
+		}
+	}
+	return n
+}

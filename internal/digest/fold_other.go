@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package digest
+
+func fold(*[foldBytes]byte, []byte) bool { return false }
