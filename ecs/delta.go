@@ -23,8 +23,12 @@ func WriteDelta(dst io.Writer, base, target *Snapshot) error {
 }
 
 // ApplyDelta takes a world that has the state of a delta's base to that of its target,
-// as [World.Load] of the target's checkpoint would, and at about that cost in time and
-// memory. The types must have the same fields on both sides.
+// as [World.Load] of the target's checkpoint would. The types must have the same fields on
+// both sides.
+//
+// It reads the whole world to check the base, and needs as much room under the memory limit
+// as Load. A chunk's column that has not changed is kept without a copy, unless it has
+// pointers, a [Text] or a [List], or some type in the world has a destructor.
 //
 // The error is [ErrWrongBase] unless the world has the base's [World.Checksum] and
 // would hand out the same ids. So keep what is the replica's own, such as a camera,

@@ -76,7 +76,7 @@ var unsafeFiles = map[string]string{
 	"internal/relation":  "bulk codec lists observers relation space state walks",
 	"internal/resource":  "resource",
 	"internal/schema":    "pack schema",
-	"internal/store":     "buffers bulk bulk_callbacks change chunk component copy depth follower guard lifecycle locate loose observers permute plain registry rows state table view",
+	"internal/store":     "borrow buffers bulk bulk_callbacks change chunk component copy depth follower guard lifecycle locate loose observers permute plain registry rows state table view",
 	"internal/stream":    "stream",
 	"internal/wire":      "convert decode delta diff encode explain sections transfer values",
 	"layout":             "lanes",

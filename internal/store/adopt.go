@@ -1,10 +1,15 @@
 package store
 
+import "slices"
+
 // Replace gives w the state of the finished draft, whose components w all has. w takes
 // over the draft's memory, chunk ids included, so that the records hold as they are.
 // committed is called first, and then the old values are destroyed. The draft must not
 // be used again.
 func (d Draft) Replace(w *World, committed func()) {
+	if slices.ContainsFunc(w.components, (*Component).destroyed) {
+		d.copyBorrowed()
+	}
 	defer w.startStates()
 	defer d.moveTo(w)
 	defer w.destroyAll()
@@ -12,6 +17,7 @@ func (d Draft) Replace(w *World, committed func()) {
 }
 
 func (d Draft) moveTo(w *World) {
+	d.keepBorrowed(w)
 	w.releaseTables()
 	w.tidy()
 	w.chunks, w.freeChunks = d.chunks, d.freeChunks

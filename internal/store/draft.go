@@ -12,13 +12,17 @@ import (
 // Draft is a world that a decoder fills from outside data, on the arena of the world that
 // it will Replace or Join. It has no definitions, so no callback ever sees a value that
 // is half read. Its rows come first and its index last.
-type Draft struct{ *World }
+type Draft struct {
+	*World
+	borrowed *borrowed
+}
 
 // NewDraft returns an empty draft for w.
-func NewDraft(w *World) Draft { return Draft{newWorld(w.Arena)} }
+func NewDraft(w *World) Draft { return Draft{newWorld(w.Arena), new(borrowed)} }
 
 // Discard gives the draft's memory back to the arena. It must not be used again.
 func (d Draft) Discard() {
+	d.giveBack()
 	for _, c := range d.Stateful {
 		c.State.Clear()
 	}

@@ -135,6 +135,9 @@ func (d *decoder) message(src io.Reader) {
 }
 
 func (d *decoder) auditLinks() {
+	if d.draft.HasTreeOf(d.world) {
+		return
+	}
 	if err := d.draft.Tree.Audit(); err != nil {
 		corrupt("%w", err)
 	}
@@ -207,7 +210,7 @@ func (d *decoder) handles(n int, chunk *store.Chunk) {
 		if chunk == nil {
 			corrupt("a delta's pieces are not this world's chunks")
 		}
-		d.predictHandles(chunk.Handles[:n])
+		d.predictHandles(chunk)
 		return
 	}
 	d.spans = append(d.spans[:0], span{Stretch: store.Stretch{Len: n}})
@@ -223,8 +226,10 @@ func (d *decoder) column(t *inType) {
 		}
 		return
 	}
-	for i := 0; i < len(d.spans) && t.model.stored(); i++ {
-		s := d.spans[i]
+	if !t.model.stored() || d.borrow(t) {
+		return
+	}
+	for _, s := range d.spans {
 		if p, old := t.draft.Value(d.piece[0].Chunk, s.row), s.values(t.Component); old != nil {
 			d.changes(t, p, old, s.Len)
 		} else {
@@ -241,7 +246,11 @@ func (d *decoder) switches(t *inType) {
 	}
 	i := 0
 	for _, s := range d.piece {
-		for row := s.Start; row < s.Start+s.Len; row, i = row+1, i+1 {
+		row := s.Start
+		for ; i%8 == 0 && row+64 <= s.Start+s.Len; row, i = row+64, i+64 {
+			t.draft.SwitchRows(store.Stretch{Chunk: s.Chunk, Start: row, Len: 64}, []uint64{^le.Uint64(off[i/8:])})
+		}
+		for ; row < s.Start+s.Len; row, i = row+1, i+1 {
 			if off[i/8]>>(i%8)&1 != 0 {
 				t.draft.Switch(s.Chunk, row, 1, true)
 			}

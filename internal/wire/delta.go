@@ -8,6 +8,7 @@ import (
 
 	"github.com/basalt/basalt/internal/digest"
 	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/schema"
 	"github.com/basalt/basalt/internal/store"
 )
 
@@ -87,7 +88,8 @@ func (e *encoder) predictHandles(handles []entity.Handle) {
 	}
 }
 
-func (d *decoder) predictHandles(handles []entity.Handle) {
+func (d *decoder) predictHandles(chunk *store.Chunk) {
+	handles := chunk.Handles[:chunk.Len]
 	d.spans = d.spans[:0]
 	for row := 0; row < len(handles); {
 		handles[row] = entity.Handle(d.word())
@@ -95,7 +97,9 @@ func (d *decoder) predictHandles(handles []entity.Handle) {
 		n := 1
 		if ch != nil {
 			n = d.count("a span's length", 1, min(len(handles)-row, ch.Len-start, d.unpredicted))
-			d.unpredicted -= copy(handles[row:row+n], ch.Handles[start:])
+			if d.unpredicted -= n; n < len(handles) || start > 0 || !d.draft.BorrowHandles(chunk, ch) {
+				copy(handles[row:row+n], ch.Handles[start:])
+			}
 		}
 		d.spans = appendSpan(d.spans, span{store.Stretch{Chunk: ch, Start: start, Len: n}, row})
 		row += n
@@ -110,7 +114,11 @@ func predictSwitches(buffer []byte, c *store.Component, spans []span) []byte {
 		if c == nil || s.Chunk == nil || c.Data(s.Chunk) == nil || c.Column(s.Chunk).Off == nil {
 			continue
 		}
-		for i, col := 0, c.Column(s.Chunk); i < s.Len; i++ {
+		i, col := 0, c.Column(s.Chunk)
+		for ; s.Start%64 == 0 && s.row%64 == 0 && i+64 <= s.Len; i += 64 {
+			le.PutUint64(buffer[(s.row+i)/8:], col.Off.Mask[(s.Start+i)/64])
+		}
+		for ; i < s.Len; i++ {
 			if col.IsOff(s.Start + i) {
 				buffer[(s.row+i)/8] |= 1 << ((s.row + i) % 8)
 			}
@@ -132,7 +140,12 @@ func (e *encoder) changes(t *outType, p, old unsafe.Pointer, n int) {
 		return
 	}
 	done := 0
-	for i := range n {
+	for i := 0; i < n; i++ {
+		if t.PointerFree {
+			if i += t.identical(t.At(p, i), t.At(old, i), n-i); i == n {
+				break
+			}
+		}
 		if !e.same(t, t.At(p, i), t.At(old, i)) {
 			e.count(i + 1 - done)
 			e.values(t, t.At(p, i), 1)
@@ -140,6 +153,27 @@ func (e *encoder) changes(t *outType, p, old unsafe.Pointer, n int) {
 		}
 	}
 	e.count(0)
+}
+
+// identical returns how many of n flat values, from the first, have the bytes and the lists' bytes
+// of those at old. That is quick to see, but others may be the same too.
+func (t *outType) identical(p, old unsafe.Pointer, n int) int {
+	for done := 0; done < n; {
+		// A stretch at a time, or each changed list would cost a look at all that follows.
+		end := min(done+64, n)
+		equal := done + commonPrefix(t.Memory(t.At(p, done), end-done), t.Memory(t.At(old, done), end-done))/t.Size
+		for i := done; i < equal; i++ {
+			for _, f := range t.Refs {
+				if ref := *f.In(t.At(p, i)); ref != (schema.Ref{}) && !bytes.Equal(t.World.Heap.Bytes(ref), t.base.World.Heap.Bytes(ref)) {
+					return i
+				}
+			}
+		}
+		if done = equal; equal < end {
+			return equal
+		}
+	}
+	return n
 }
 
 func (e *encoder) same(t *outType, p, old unsafe.Pointer) bool {
@@ -179,8 +213,9 @@ func (d *decoder) replacements(t *inType, p, old unsafe.Pointer, n int) {
 		if step == 0 {
 			end = n
 		}
-		for ; i < end; i++ {
-			d.duplicate(t, t.At(p, i), t.At(old, i))
+		if i < end {
+			d.duplicate(t, t.At(p, i), t.At(old, i), end-i)
+			i = end
 		}
 		if step == 0 {
 			return
@@ -189,12 +224,29 @@ func (d *decoder) replacements(t *inType, p, old unsafe.Pointer, n int) {
 	}
 }
 
-// duplicate makes the value that loading a saved old would.
-func (d *decoder) duplicate(t *inType, p, old unsafe.Pointer) {
+// duplicate makes the n values that saving and loading those at old would.
+func (d *decoder) duplicate(t *inType, p, old unsafe.Pointer, n int) {
 	if !t.PointerFree {
-		d.decode(t, p, encode(t.Component, old))
+		for i := range n {
+			d.decode(t, t.At(p, i), encode(t.Component, t.At(old, i)))
+		}
 		return
 	}
-	t.Copy(p, old, 1)
-	d.copyLists(t.model, p)
+	t.Copy(p, old, n)
+	for i := 0; i < n; i++ {
+		if i += t.WithoutBuffers(t.At(p, i), n-i); i < n {
+			d.copyLists(t.model, t.At(p, i))
+		}
+	}
+}
+
+// borrow takes a column of the piece from the base without a copy, if it is unchanged.
+func (d *decoder) borrow(t *inType) bool {
+	s := d.spans[0]
+	if len(d.spans) > 1 || s.Start > 0 || !t.model.packsWhole() || s.values(t.Component) == nil || !d.atEmptyPatch() ||
+		!d.draft.BorrowColumn(t.draft, d.piece[0].Chunk, t.Component, s.Chunk) {
+		return false
+	}
+	d.patch(nil)
+	return true
 }

@@ -36,10 +36,13 @@ func (d *decoder) index() {
 		kept.Keep(d.count("the number of free ids kept", 0, min(room, kept.Left)))
 	}
 	free := readIDs[entity.Handle](d, "the number of free ids", room-kept.Left)
+	retired := readIDs[uint32](d, "the number of retired ids", room-len(free)-kept.Left)
+	if d.form == delta && len(free)+len(retired) == 0 && d.draft.BorrowIndex(d.world, fresh, kept.Left) {
+		return
+	}
 	for free = slices.Grow(free, kept.Left); kept.Left > 0; {
 		free = append(free, kept.Next())
 	}
-	retired := readIDs[uint32](d, "the number of retired ids", room-len(free))
 	check(d.draft.ReserveIndex(1 + d.rows + len(free) + len(retired)))
 	if err := d.draft.BuildIndex(fresh, free, retired); err != nil {
 		corrupt("%w", err)
