@@ -47,6 +47,7 @@ var Features = []Feature{
 	{"record_astir", []int{1_000_000}, historyForms(1, false)},
 	{"rollback_still", []int{1_000_000}, historyForms(100, true)},
 	{"rollback_astir", []int{1_000_000}, historyForms(1, true)},
+	{"delta", []int{1_000_000}, []Form{deltas("checksum", (*replicated).checksum), deltas("write", (*replicated).write), deltas("apply", (*replicated).apply)}},
 	{"snapshot_lists", []int{200_000, 2_000_000}, []Form{listSnapshots("copy"), listSnapshots("snapshot"), listSnapshots("restore")}},
 	{"snapshot", []int{100_000, 10_000_000}, []Form{{"copy", plainCopy}, snapshots("snapshot", false), snapshots("restore", true)}},
 }
