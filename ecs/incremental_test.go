@@ -2,6 +2,7 @@ package ecs_test
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -10,6 +11,26 @@ import (
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/internal/invariants"
 )
+
+func ExampleWithIncrementalSnapshots() {
+	type Health int
+	w := ecs.NewWorld(ecs.WithIncrementalSnapshots())
+	defer w.Close()
+	history := ecs.NewHistory(w, 8)
+	defer history.Close()
+
+	health := ecs.ComponentOf[Health](w)
+	hero := w.Spawn(health.With(100))
+	for range 5 {
+		if err := errors.Join(history.Record(), w.Update(1)); err != nil {
+			panic(err)
+		}
+		*health.Get(hero) -= 10 // a new pointer after each snapshot
+	}
+	err := history.Rollback(2)
+	fmt.Println(*health.Get(hero), err)
+	// Output: 80 <nil>
+}
 
 // The model test's worlds are small and all astir. In this one most chunks stand still.
 func TestAnIncrementalHistoryAgreesWithAFullOne(t *testing.T) {

@@ -30,6 +30,21 @@ func ExampleLocal() {
 	// Output: {7} true <nil> <nil>
 }
 
+func ExampleLocalResource() {
+	type Sprite struct{ Frame int }
+	type Camera struct{ Zoom float32 }
+	w := ecs.NewWorld()
+	defer w.Close()
+	hero := w.Spawn()
+	shared := w.Checksum()
+
+	sprites, camera := ecs.LocalOf[Sprite](w), ecs.LocalResourceOf[Camera](w)
+	sprites.Set(hero, Sprite{Frame: 7})
+	camera.Get().Zoom = 2
+	fmt.Println(*camera.Get(), w.Checksum() == shared)
+	// Output: {2} true
+}
+
 func TestLocalsAreInNoCopyAndSurviveADelta(t *testing.T) {
 	server, client := newScene(t), newScene(t)
 	e := server.fill(t, 3, server.pos)
