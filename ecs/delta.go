@@ -28,7 +28,7 @@ func WriteDelta(dst io.Writer, base, target *Snapshot) error {
 //
 // It reads the whole world to check the base, and needs as much room under the memory limit
 // as Load. A chunk's column that has not changed is kept without a copy, unless it has
-// pointers, a [Text] or a [List], or some type in the world has a destructor.
+// pointers or a [Text] or [List] in use, or some type in the world has a destructor.
 //
 // The error is [ErrWrongBase] unless the world has the base's [World.Checksum] and
 // would hand out the same ids. So keep what is the replica's own, such as a camera,

@@ -140,3 +140,34 @@ func TestRowsAfterADeltaStartAsZero(t *testing.T) {
 	require.NoError(t, r.ApplyDelta(bytes.NewReader(savedDelta(t, s.World, func() { s.Despawn(all[3999]) }))))
 	require.NoError(t, r.Archetype(r.pos).SpawnN(50, func(c ecs.Chunk) { require.Equal(t, make([]spot, 50), r.pos.Read(c)) }))
 }
+
+func TestChecksumFindsANaNAtAnyPlaceInAChunk(t *testing.T) {
+	type wide float64
+	s := newScene(t)
+	wides := ecs.ComponentOf[wide](s.World)
+	all := s.fill(t, 4096+1001, s.pos, wides)
+	for i := 0; i < len(all); i += 1 + i/40 {
+		for _, e := range []ecs.Entity{all[i], all[len(all)-1-i]} {
+			var sums [2]uint64
+			for kind := range uint32(2) {
+				nan := math.Float32frombits(0x7f800001 + kind<<31)
+				*s.pos.Get(e) = [...]spot{{X: nan}, {Y: nan}}[i/16%2]
+				*wides.Get(e) = wide(math.Float64frombits(0x7ff0000000000001 + uint64(kind)<<63))
+				sums[kind] = s.Checksum()
+			}
+			require.Equal(t, sums[0], sums[1], e)
+			*s.pos.Get(e), *wides.Get(e) = spot{}, 0
+		}
+	}
+}
+
+func TestADeltaKeepsColumnsOfEmptyAndFullTexts(t *testing.T) {
+	s := newScene(t)
+	all := s.fill(t, 3*4096, s.pos, s.badge)
+	r := replicaOf(t, s)
+	for _, i := range []int{4095, 0, 8192, 8193} {
+		delta := savedDelta(t, s.World, func() { s.badge.Get(all[i]).Name.Set(s.World, all[i].String()) })
+		require.NoError(t, r.ApplyDelta(bytes.NewReader(delta)))
+		savedSame(t, s.World, r.World)
+	}
+}

@@ -171,8 +171,7 @@ func (h *hasher) inPlace(t *schema.Type, values []byte) bool {
 		return !h.sawNaN
 	}
 	before := h.crcs
-	h.write(values) // first, so that the hashing overlaps the wait for memory
-	if h.sawNaN = !lacksNaNs(t, values); h.sawNaN {
+	if h.sawNaN = !h.write(values) && !lacksNaNs(t, values); h.sawNaN {
 		h.crcs = before
 	}
 	return !h.sawNaN

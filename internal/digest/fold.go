@@ -17,13 +17,17 @@ type crcs struct {
 	folded int64
 }
 
-func (c *crcs) write(p []byte) {
-	if n := len(p) &^ (foldBytes - 1); (c.folded > 0 || n >= leastFold) && fold(&c.block, p[:n]) {
-		c.folded, p = c.folded+int64(n), p[n:]
+// write may notice, at no cost, that p holds no NaN of either size.
+func (c *crcs) write(p []byte) (noNaN bool) {
+	if n := len(p) &^ (foldBytes - 1); c.folded > 0 || n >= leastFold {
+		if greatest, ok := fold(&c.block, p[:n]); ok {
+			c.folded, p, noNaN = c.folded+int64(n), p[n:], n == len(p) && greatest <= infinity32
+		}
 	}
 	if len(p) > 0 {
 		c.settled = c.sum().update(p)
 	}
+	return noNaN
 }
 
 func (c *crcs) sum() pair {

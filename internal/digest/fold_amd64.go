@@ -15,16 +15,17 @@ const firstFactor, secondFactor = 0xe0d410b84946a711, 0x146658cbac0e7016
 var canFold = cpuid.CPU.Supports(cpuid.VPCLMULQDQ)
 
 // fold makes block stand for itself followed by the whole blocks of p, or reports that the CPU cannot.
-func fold(block *[foldBytes]byte, p []byte) bool {
+// On the way it finds the greatest 32-bit word without its top bit.
+func fold(block *[foldBytes]byte, p []byte) (greatest uint32, ok bool) {
 	if !canFold || isa.Lanes() == 0 {
-		return false
+		return 0, false
 	}
 	const piece = 64 << 10 // assembly cannot be preempted
 	for ; len(p) > 0; p = p[min(piece, len(p)):] {
-		foldBlocks(block, &p[0], min(piece, len(p)), firstFactor, secondFactor)
+		greatest = max(greatest, foldBlocks(block, &p[0], min(piece, len(p)), firstFactor, secondFactor))
 	}
-	return true
+	return greatest, true
 }
 
 //go:noescape
-func foldBlocks(block *[foldBytes]byte, p *byte, n int, first, second uint64)
+func foldBlocks(block *[foldBytes]byte, p *byte, n int, first, second uint64) (greatest uint32)

@@ -3,11 +3,14 @@
 #define FOLD(offset, sum) \
 	VPCLMULQDQ $0x00, Y4, sum, Y5 \
 	VPCLMULQDQ $0x11, Y4, sum, sum \
-	VPXOR offset(SI), Y5, Y5 \
-	VPXOR Y5, sum, sum
+	VMOVDQU offset(SI), Y6 \
+	VPXOR Y6, Y5, Y5 \
+	VPXOR Y5, sum, sum \
+	VPAND Y7, Y6, Y6 \
+	VPMAXUD Y6, Y8, Y8
 
 // The loop runs at least once. The frame is for the stack check, where the runtime can stop the goroutine.
-TEXT ·foldBlocks(SB), 0, $144-40
+TEXT ·foldBlocks(SB), 0, $144-44
 	MOVQ block+0(FP), DI
 	MOVQ p+8(FP), SI
 	MOVQ n+16(FP), CX
@@ -16,6 +19,9 @@ TEXT ·foldBlocks(SB), 0, $144-40
 	VMOVQ AX, X4
 	VPINSRQ $1, DX, X4, X4
 	VINSERTI128 $1, X4, Y4, Y4
+	VPCMPEQD Y7, Y7, Y7
+	VPSRLD $1, Y7, Y7 // all but the sign
+	VPXOR Y8, Y8, Y8
 	VMOVDQU (DI), Y0
 	VMOVDQU 32(DI), Y1
 	VMOVDQU 64(DI), Y2
@@ -35,5 +41,13 @@ loop:
 	VMOVDQU Y1, 32(DI)
 	VMOVDQU Y2, 64(DI)
 	VMOVDQU Y3, 96(DI)
+	VEXTRACTI128 $1, Y8, X6
+	VPMAXUD X6, X8, X8
+	VPSHUFD $0x4e, X8, X6
+	VPMAXUD X6, X8, X8
+	VPSHUFD $0xb1, X8, X6
+	VPMAXUD X6, X8, X8
+	VMOVD X8, AX
+	MOVL AX, greatest+40(FP)
 	VZEROUPPER
 	RET

@@ -2,4 +2,4 @@
 
 package digest
 
-func fold(*[foldBytes]byte, []byte) bool { return false }
+func fold(*[foldBytes]byte, []byte) (greatest uint32, ok bool) { return 0, false }

@@ -194,8 +194,14 @@ func (t *Type) ValidBools(memory []byte) bool {
 
 // WithoutBuffers returns how many of the n values at p come before the first with a Ref that is not zero.
 func (t *Type) WithoutBuffers(p unsafe.Pointer, n int) int {
-	size, refs := t.Size, t.Refs
-	for i := range n {
+	size, refs, i := t.Size, t.Refs, 0
+	if len(refs) == 0 {
+		return n
+	}
+	for only := refs[0]; len(refs) == 1 && i < n && *only.In(unsafe.Add(p, i*size)) == (Ref{}); {
+		i++ // the usual case, without an inner loop
+	}
+	for ; i < n; i++ {
 		for _, f := range refs {
 			if *f.In(unsafe.Add(p, i*size)) != (Ref{}) {
 				return i

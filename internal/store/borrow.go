@@ -55,7 +55,7 @@ func (d Draft) BorrowHandles(to, from *Chunk) bool {
 	return fits
 }
 
-// BorrowColumn is BorrowHandles for a component that both chunks have, with no pointers or buffers.
+// BorrowColumn is BorrowHandles for a component that both chunks have, in rows with no pointers or buffers.
 func (d Draft) BorrowColumn(own *Component, to *Chunk, theirs *Component, from *Chunk) bool {
 	fits := to.shape() == from.shape()
 	if fits {

@@ -243,10 +243,17 @@ func (d *decoder) duplicate(t *inType, p, old unsafe.Pointer, n int) {
 // borrow takes a column of the piece from the base without a copy, if it is unchanged.
 func (d *decoder) borrow(t *inType) bool {
 	s := d.spans[0]
-	if len(d.spans) > 1 || s.Start > 0 || !t.model.packsWhole() || s.values(t.Component) == nil || !d.atEmptyPatch() ||
-		!d.draft.BorrowColumn(t.draft, d.piece[0].Chunk, t.Component, s.Chunk) {
+	old := s.values(t.Component)
+	if len(d.spans) > 1 || s.Start > 0 || old == nil || !t.PointerFree || !d.atNoChanges() {
 		return false
 	}
-	d.patch(nil)
+	// The draft has a heap of its own, so no list can stay.
+	if t.WithoutBuffers(old, s.Len) < s.Len || !d.draft.BorrowColumn(t.draft, d.piece[0].Chunk, t.Component, s.Chunk) {
+		return false
+	}
+	d.number()
 	return true
 }
+
+// atNoChanges reports whether the input is known to go on with the 0 that ends a list of changes.
+func (d *decoder) atNoChanges() bool { return len(d.rest) > 0 && d.rest[0] == 0 }

@@ -58,6 +58,3 @@ func (in *input) patch(p []byte) {
 		p = p[n:]
 	}
 }
-
-// atEmptyPatch reports whether the patch that comes next is known to have no edits.
-func (in *input) atEmptyPatch() bool { return len(in.rest) > 0 && in.rest[0] == 0 }
