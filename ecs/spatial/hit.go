@@ -34,6 +34,12 @@ func (g *Grid[P]) FirstHitAll(dst []Hit, from, to []P, radius float64, accept fu
 		panic(fmt.Sprintf("spatial: FirstHitAll needs slices of one length, not %d, %d and %d", len(dst), len(from), len(to)))
 	}
 	g.query.World().ParallelRange(len(dst), searchesPerTask, func(start, end int) {
+		if !is3D((*P)(nil)) {
+			var net dragnet
+			for ; start < end; start += netRows {
+				g.firstHits(&net, dst[start:min(start+netRows, end)], from[start:], to[start:], radius, accept, start)
+			}
+		}
 		for row := start; row < end; row++ {
 			dst[row] = g.firstHit(&from[row], &to[row], radius, filter{all: accept, row: row})
 		}
@@ -51,16 +57,9 @@ func (g *Grid[P]) checkHitRadius(radius float64) {
 func (g *Grid[P]) firstHit(from, to *P, radius float64, accept filter) Hit {
 	s := sweep{limit: radius * radius, scale: 1, best: Hit{Index: -1}, filter: accept}
 	if !is3D(from) {
-		// The usual case is a short way that is clear of the edges.
-		s.x, s.y = get(from, 0), get(from, 1)
-		s.dx, s.dy = get(to, 0)-s.x, get(to, 1)-s.y
-		s.length = float64(s.dx*s.dx) + float64(s.dy*s.dy)
-		reach := float64((radius + g.drift) * (1 + 0x1p-20))
-		left, right := g.x.inside(s.x+float64(s.dx*0.5), float64(math.Abs(s.dx)*(0.5+0x1p-20))+reach)
-		bottom, top := g.y.inside(s.y+float64(s.dy*0.5), float64(math.Abs(s.dy)*(0.5+0x1p-20))+reach)
-		if radius >= 0 && left < right && bottom < top && s.length <= min(4*g.x.width*g.x.width, g.x.half*g.x.half, g.y.half*g.y.half) {
-			for row := bottom * g.x.cells; row < top*g.x.cells; row += g.x.cells {
-				g.sweepRun(&s, int(g.starts.items[row+left]), int(g.starts.items[row+right]), false)
+		if b, short := g.shortWay(&s.way, from, to, radius); short {
+			for row := b.bottom * g.x.cells; row < b.top*g.x.cells; row += g.x.cells {
+				g.sweepRun(&s, int(g.starts.items[row+b.left]), int(g.starts.items[row+b.right]), false)
 			}
 			return s.best
 		}
@@ -94,12 +93,30 @@ func (g *Grid[P]) firstHit(from, to *P, radius float64, accept filter) Hit {
 	return s.best
 }
 
-// sweep is a search along the way d from a point.
-type sweep struct {
+// shortWay sets a flat way and returns its cells, in the usual case that it is short and clear of the edges.
+func (g *Grid[P]) shortWay(w *way, from, to *P, radius float64) (b box, short bool) {
+	w.x, w.y = get(from, 0), get(from, 1)
+	w.dx, w.dy = get(to, 0)-w.x, get(to, 1)-w.y
+	w.length = float64(w.dx*w.dx) + float64(w.dy*w.dy)
+	reach := float64((radius + g.drift) * (1 + 0x1p-20))
+	b.left, b.right = g.x.inside(w.x+float64(w.dx*0.5), float64(math.Abs(w.dx)*(0.5+0x1p-20))+reach)
+	b.bottom, b.top = g.y.inside(w.y+float64(w.dy*0.5), float64(math.Abs(w.dy)*(0.5+0x1p-20))+reach)
+	return b, radius >= 0 && b.left < b.right && b.bottom < b.top &&
+		w.length <= 4*g.x.width*g.x.width && w.length <= g.x.half*g.x.half && w.length <= g.y.half*g.y.half
+}
+
+// way leads by d from a point.
+type way struct {
 	x, y, z, dx, dy, dz float64
-	length, limit       float64 // both squared
-	scale               float64 // of d, so that an endless ray does not overflow
-	best                Hit
+	length              float64 // squared
+}
+
+// sweep is a search along a way.
+type sweep struct {
+	way
+	limit float64 // the radius, squared
+	scale float64 // of d, so that an endless ray does not overflow
+	best  Hit
 	filter
 }
 

@@ -37,6 +37,12 @@ func (g *Grid[P]) NearestAll(dst []int32, centers []P, radius float64, accept fu
 		panic(fmt.Sprintf("spatial: NearestAll needs the same number of places for each of %d centres, not %d in all", len(centers), len(dst)))
 	}
 	g.query.World().ParallelRange(len(centers), searchesPerTask, func(start, end int) {
+		if k == 1 && !is3D((*P)(nil)) {
+			var net dragnet
+			for ; start < end; start += netRows {
+				g.nearestOfEach(&net, dst[start:min(start+netRows, end)], centers[start:], radius, accept, start)
+			}
+		}
 		for row := start; row < end; row++ {
 			g.kNearest(dst[row*k:][:k], &centers[row], radius, filter{all: accept, row: row})
 		}
