@@ -18,26 +18,41 @@ const (
 
 // lookouts is room for the units whose turn it is to look around.
 type lookouts struct {
-	index, nearest []int32 // in the grid
-	at             []Position
+	who     []lookout
+	at      []Position
+	nearest []int32 // in the grid
+}
+
+type lookout struct {
+	unit    ecs.Entity
+	enemy   *Enemy
+	faction Faction
 }
 
 // look has some of the units, in turn, target the nearest enemy in sight.
 func (g *game) look(s ecs.Step) {
-	units, at, faction, l := g.grid.Entities(), g.grid.Positions(), g.allegiance.Values(), &g.lookouts
-	l.index, l.at = l.index[:0], l.at[:0]
-	for i, e := range units {
-		if (uint64(e)+s.Number)%lookEvery == 0 {
-			l.index, l.at = append(l.index, int32(i)), append(l.at, at[i])
+	var due [ecs.MaxChunkLen]bool
+	var buffer [ecs.MaxChunkLen / 64]uint64
+	who, at := g.lookouts.who[:0], g.lookouts.at[:0]
+	for c := range g.units.Chunks() {
+		units, position, faction, enemy := c.Entities(), g.position.Read(c), g.faction.Read(c), g.enemy.Write(c)
+		TakeTurns(due[:], units, uint32(s.Number))
+		for i := range simd.MaskOf(buffer[:], due[:c.Len()]).Rows() {
+			who, at = append(who, lookout{units[i], &enemy[i], faction[i]}), append(at, position[i])
 		}
 	}
-	l.nearest = slices.Grow(l.nearest[:0], len(l.at))[:len(l.at)]
-	g.grid.NearestAll(l.nearest, l.at, sight, func(row, other int) bool { return faction[other] != faction[l.index[row]] })
-	for row, i := range l.index {
-		if enemy := l.nearest[row]; enemy < 0 {
-			g.targets.UnlinkFrom(units[i])
-		} else {
-			g.targets.Link(units[i], units[enemy], Targets{})
+	nearest := slices.Grow(g.lookouts.nearest[:0], len(at))[:len(at)]
+	g.lookouts = lookouts{who, at, nearest}
+
+	units, faction := g.grid.Entities(), g.allegiance.Values()
+	g.grid.NearestAll(nearest, at, sight, func(row, unit int) bool { return faction[unit] != who[row].faction })
+	for row, l := range who {
+		if i := nearest[row]; i < 0 {
+			l.enemy.Unit = 0
+			g.targets.UnlinkFrom(l.unit)
+		} else if units[i] != l.enemy.Unit {
+			l.enemy.Unit = units[i]
+			g.targets.Link(l.unit, units[i], Targets{})
 		}
 	}
 }
@@ -48,12 +63,12 @@ func (g *game) fire(s ecs.Step) {
 	tally := g.tally.Get()
 	for c := range g.units.Chunks() {
 		class, _ := g.class.Read(c)
-		cooldown, at, faction := g.cooldown.Write(c), g.position.Read(c), g.faction.Read(c)
+		cooldown, at, faction, enemy := g.cooldown.Write(c), g.position.Read(c), g.faction.Read(c), g.enemy.Read(c)
 		simd.AddConst(cooldown, Cooldown(-s.DT))
 		for i := range simd.Compare(buffer[:], cooldown, simd.LessEqual, 0).Rows() {
 			cooldown[i] = Cooldown(class.Reload)
-			enemy, ok := g.position.Value(g.targets.Target(c.Entities()[i]))
-			if x, y, distance := way(at[i], enemy); ok && distance > 0 {
+			aim, ok := g.position.Value(enemy[i].Unit)
+			if x, y, distance := way(at[i], aim); ok && distance > 0 {
 				tally.Shots++
 				s.Commands.Spawn(g.kind.With(Missile), g.position.With(at[i]),
 					g.velocity.With(Velocity{x / distance * shotSpeed, y / distance * shotSpeed}),

@@ -14,6 +14,8 @@ type (
 	Goal     Position // where it marches while it sees no enemy
 	Cooldown float32  // seconds until it may fire
 	Slow     struct{} // a switch
+	// Enemy repeats the unit's link in Targets as a column, which is quicker to read in every step.
+	Enemy struct{ Unit ecs.Entity }
 
 	// Class is shared by all the units of a kind.
 	Class struct{ Speed, Range, Damage, Reload float32 }
@@ -53,6 +55,7 @@ type components struct {
 	goal     ecs.Component[Goal]
 	cooldown ecs.Component[Cooldown]
 	slow     ecs.Component[Slow]
+	enemy    ecs.Component[Enemy]
 	class    ecs.Shared[Class]
 	name     ecs.Component[Name]
 	offset   ecs.Component[Offset]
@@ -73,6 +76,7 @@ func newComponents(w *ecs.World) components {
 		goal:     ecs.ComponentOf[Goal](w),
 		cooldown: ecs.ComponentOf[Cooldown](w),
 		slow:     ecs.ComponentOf[Slow](w),
+		enemy:    ecs.ComponentOf[Enemy](w),
 		class:    ecs.SharedOf[Class](w),
 		name:     ecs.ComponentOf[Name](w),
 		offset:   ecs.ComponentOf[Offset](w),

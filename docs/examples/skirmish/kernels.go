@@ -22,6 +22,13 @@ func drawSlow(slow []bool, units []ecs.Entity, dice simd.Dice) {
 	}
 }
 
+//simd:kernel TakeTurns
+func takeTurns(due []bool, units []ecs.Entity, step uint32) {
+	for i, e := range units {
+		due[i] = (uint32(e)+step)%lookEvery == 0
+	}
+}
+
 // A unit marches to its goal until it has an enemy. Then it closes to its range, or flees if it is weak.
 //
 //simd:kernel Steer

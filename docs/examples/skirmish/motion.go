@@ -21,8 +21,8 @@ func (g *game) steer(ecs.Step) {
 		var enemies [ecs.MaxChunkLen]Position
 		var engaged, slow [ecs.MaxChunkLen / 64]uint64
 		class, _ := g.class.Read(c)
-		Steer(g.velocity.Write(c), g.position.Read(c), g.goal.Read(c), g.health.Read(c), class, enemies[:],
-			ecs.GatherTargets(enemies[:], c, g.targets, g.position, engaged[:]), g.slow.EnabledRows(c, slow[:]))
+		found := g.position.GatherFound(enemies[:c.Len()], ecs.AsEntities(g.enemy.Read(c)), engaged[:])
+		Steer(g.velocity.Write(c), g.position.Read(c), g.goal.Read(c), g.health.Read(c), class, enemies[:], found, g.slow.EnabledRows(c, slow[:]))
 	})
 }
 

@@ -84,6 +84,55 @@ func (a *simdDrawSlowArgs) run(from, to int) (int, int) {
 	return done, min(to, done+8)
 }
 
+// TakeTurns does what takeTurns does, on several rows at a time where the CPU can.
+func TakeTurns(due []bool, units []ecs.Entity, step uint32) {
+	step1 := step
+	count := len(units)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 16 && kernel.Lanes() != 0 {
+			var args simdTakeTurnsArgs
+			args.units_0 = kernel.Slice(units)
+			args.due_1 = kernel.Slice(due)
+			args.step1_2 = step1
+			i, stop = args.run(i, stop)
+		}
+		for i < stop {
+			at := &units[i]
+			e := uint64(*at)
+			at1 := &due[i]
+			*at1 = ((uint32(e) + step1) % 8) == 0
+			i++
+		}
+	}
+}
+
+// simdTakeTurnsArgs is laid out as the assembly reads it.
+type simdTakeTurnsArgs struct {
+	units_0 kernel.Span
+	due_1   kernel.Span
+	step1_2 uint32
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdTakeTurnsArgs) run(from, to int) (int, int) {
+	if a.due_1.Overlaps(a.units_0) ||
+		uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end1 := min(to, from+16384, a.units_0.Len(), a.due_1.Len())
+	done := simdTakeTurns(a, from, end1, kernel.Lanes())
+	a.units_0.Read(from, done)
+	a.due_1.Wrote(from, done)
+	if done == end1 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
 // Steer does what steer does, on several rows at a time where the CPU can.
 func Steer(velocity []Velocity, position []Position, goal []Goal, health []Health, class Class, enemy []Position, engaged simd.Mask, slow simd.Mask) {
 	class1 := class.Speed
@@ -285,6 +334,16 @@ func _(slow []bool, units []ecs.Entity, dice simd.Dice) {
 	})(unsafe.Pointer(&dice)).key)
 	_ = (*uint64)(&units[0])
 	_ = (*bool)(&slow[0])
+}
+
+// If this does not compile, the signature of takeTurns has changed: run go generate.
+var _ func([]bool, []ecs.Entity, uint32) = takeTurns
+
+// If this does not compile, a type that takeTurns uses has changed: run go generate.
+func _(due []bool, units []ecs.Entity, step uint32) {
+	_ = (*uint32)(&step)
+	_ = (*uint64)(&units[0])
+	_ = (*bool)(&due[0])
 }
 
 // If this does not compile, the signature of steer has changed: run go generate.

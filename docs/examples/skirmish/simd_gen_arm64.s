@@ -154,6 +154,114 @@ done1:
 	MOVD R1, ret+32(FP)
 	RET
 
+TEXT ·simdTakeTurns(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $16, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	MOVD $8, R4
+	MOVD 0(R0), R5
+	MADD R4, R5, R1, R4
+	MOVD $1, R5
+	MOVD 24(R0), R6
+	MADD R5, R6, R1, R6
+	FMOVS 48(R0), F0
+	VDUP V0.S[0], V0.S4
+	MOVD $7, R7
+	VDUP R7, V1.S4
+	MOVD $0, R7
+	VDUP R7, V2.S4
+	VDUP R5, V3.S4
+	MOVD $128, R5
+step2:
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	WORD $0x4e851884 // uzp1 V4, V4, V5
+	FMOVQ 32(R4), F5
+	FMOVQ 48(R4), F6
+	WORD $0x4e8618a5 // uzp1 V5, V5, V6
+	FMOVQ 64(R4), F6
+	FMOVQ 80(R4), F7
+	WORD $0x4e8718c6 // uzp1 V6, V6, V7
+	FMOVQ 96(R4), F7
+	FMOVQ 112(R4), F8
+	WORD $0x4e8818e7 // uzp1 V7, V7, V8
+	WORD $0x4ea08484 // add V4, V4, V0
+	WORD $0x4ea084a5 // add V5, V5, V0
+	WORD $0x4ea084c6 // add V6, V6, V0
+	WORD $0x4ea084e7 // add V7, V7, V0
+	WORD $0x4e211c84 // and V4, V4, V1
+	WORD $0x4e211ca5 // and V5, V5, V1
+	WORD $0x4e211cc6 // and V6, V6, V1
+	WORD $0x4e211ce7 // and V7, V7, V1
+	WORD $0x6ea28c84 // cmeq V4, V4, V2
+	WORD $0x6ea28ca5 // cmeq V5, V5, V2
+	WORD $0x6ea28cc6 // cmeq V6, V6, V2
+	WORD $0x6ea28ce7 // cmeq V7, V7, V2
+	WORD $0x4e241c64 // and V4, V3, V4
+	WORD $0x4e251c65 // and V5, V3, V5
+	WORD $0x4e261c66 // and V6, V3, V6
+	WORD $0x4e271c67 // and V7, V3, V7
+	WORD $0x0e612884 // xtn V4, V4
+	WORD $0x0e212884 // xtn V4, V4
+	FMOVS F4, 0(R6)
+	WORD $0x0e6128a4 // xtn V4, V5
+	WORD $0x0e212884 // xtn V4, V4
+	FMOVS F4, 4(R6)
+	WORD $0x0e6128c4 // xtn V4, V6
+	WORD $0x0e212884 // xtn V4, V4
+	FMOVS F4, 8(R6)
+	WORD $0x0e6128e4 // xtn V4, V7
+	WORD $0x0e212884 // xtn V4, V4
+	FMOVS F4, 12(R6)
+	ADD R5, R4, R4
+	ADD R3, R6, R6
+	ADD $16, R1
+	CMP R2, R1
+	BLE step2
+done1:
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done3
+	MOVD $8, R4
+	MOVD 0(R0), R5
+	MADD R4, R5, R1, R4
+	MOVD $1, R5
+	MOVD 24(R0), R6
+	MADD R5, R6, R1, R6
+	FMOVS 48(R0), F0
+	VDUP V0.S[0], V0.S4
+	MOVD $7, R7
+	VDUP R7, V1.S4
+	MOVD $0, R7
+	VDUP R7, V2.S4
+	VDUP R5, V3.S4
+	MOVD $32, R5
+step4:
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	WORD $0x4e851884 // uzp1 V4, V4, V5
+	WORD $0x4ea08484 // add V4, V4, V0
+	WORD $0x4e211c84 // and V4, V4, V1
+	WORD $0x6ea28c84 // cmeq V4, V4, V2
+	WORD $0x4e241c64 // and V4, V3, V4
+	WORD $0x0e612884 // xtn V4, V4
+	WORD $0x0e212884 // xtn V4, V4
+	FMOVS F4, 0(R6)
+	ADD R5, R4, R4
+	ADD R3, R6, R6
+	ADD $4, R1
+	CMP R2, R1
+	BLE step4
+done3:
+	MOVD R1, ret+32(FP)
+	RET
+
 TEXT ·simdSteer(SB), 0, $144-40
 	MOVD args+0(FP), R0
 	MOVD from+8(FP), R1

@@ -22,6 +22,15 @@ func _(slow []bool, units []ecs.Entity, dice simd.Dice) {
 }
 
 //go:noescape
+func simdTakeTurns(args *simdTakeTurnsArgs, from, to, lanes int) int
+
+// If this does not compile, a type that takeTurns uses has changed: run go generate.
+func _(due []bool, units []ecs.Entity, step uint32) {
+	_ = [1]int{}[unsafe.Sizeof(units[0])-8]
+	_ = [1]int{}[unsafe.Sizeof(due[0])-1]
+}
+
+//go:noescape
 func simdSteer(args *simdSteerArgs, from, to, lanes int) int
 
 // If this does not compile, a type that steer uses has changed: run go generate.

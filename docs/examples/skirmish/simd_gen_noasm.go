@@ -6,6 +6,8 @@ package main
 
 func simdDrawSlow(_ *simdDrawSlowArgs, from, _, _ int) int { return from }
 
+func simdTakeTurns(_ *simdTakeTurnsArgs, from, _, _ int) int { return from }
+
 func simdSteer(_ *simdSteerArgs, from, _, _ int) int { return from }
 
 func simdAttach(_ *simdAttachArgs, from, _, _ int) int { return from }

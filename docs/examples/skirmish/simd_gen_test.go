@@ -20,8 +20,10 @@ func TestGeneratedKernelsAreFresh(t *testing.T) {
 		"attach":    "8422b0764fc6ceed",
 		"drawSlow":  "1c4a95f410bd4a19",
 		"fleeBelow": "992a7caaf4a2d507",
+		"lookEvery": "16a9c357c594f03e",
 		"slowShare": "992a7caaf4a2d507",
 		"steer":     "ee2465bf3ebfcc53",
+		"takeTurns": "0d917c836b8cb899",
 		"way":       "939c59746f2c2544",
 	})
 }
