@@ -7,6 +7,7 @@ import "math"
 // at a time would mostly wait for mispredicted branches and, between them, for memory.
 type dragnet struct {
 	count      int
+	fetched    int32                                // keeps the loads of fetch from being dropped
 	candidates [netRows*netCatch + netStride]uint64 // a search in the high half, an index in the low
 }
 
@@ -18,6 +19,16 @@ const (
 
 // box is the cells from left up to right, in the lines from bottom up to top.
 type box struct{ left, right, bottom, top int }
+
+// fetch loads the starts of the boxes' outer lines, so that those cache misses overlap.
+func (d *dragnet) fetch(boxes []box, starts []int32, lineLen int) {
+	sum := int32(0)
+	for i := range boxes {
+		b := &boxes[i]
+		sum += starts[b.bottom*lineLen+b.left] + starts[max(b.top-1, 0)*lineLen+b.left]
+	}
+	d.fetched = sum
+}
 
 // cast lists the entities in a box for a search, in ascending order, or none if they are too many.
 func (d *dragnet) cast(search int, b box, starts []int32, lineLen int) bool {
@@ -60,9 +71,15 @@ func oneIf(b bool) int {
 // firstHits is firstHit for at most netRows rows, of which the first has a number.
 func (g *Grid[P]) firstHits(net *dragnet, dst []Hit, from, to []P, radius float64, accept func(row, index int) bool, first int) {
 	var ways [netRows]way
+	var boxes [netRows]box
 	for i := range dst {
-		dst[i] = Hit{Index: -1}
-		if b, short := g.shortWay(&ways[i], &from[i], &to[i], radius); !short || !net.cast(i, b, g.starts.items, g.x.cells) {
+		if b, short := g.shortWay(&ways[i], &from[i], &to[i], radius); short {
+			boxes[i] = b
+		}
+	}
+	net.fetch(boxes[:len(dst)], g.starts.items, g.x.cells)
+	for i, b := range boxes[:len(dst)] {
+		if dst[i] = (Hit{Index: -1}); b.top == 0 || !net.cast(i, b, g.starts.items, g.x.cells) {
 			dst[i] = g.firstHit(&from[i], &to[i], radius, filter{accept, first + i})
 		}
 	}
