@@ -47,12 +47,13 @@ func (g *game) look(s ecs.Step) {
 	units, faction := g.grid.Entities(), g.allegiance.Values()
 	g.grid.NearestAll(nearest, at, sight, func(row, unit int) bool { return faction[unit] != who[row].faction })
 	for row, l := range who {
-		if i := nearest[row]; i < 0 {
-			l.enemy.Unit = 0
-			g.targets.UnlinkFrom(l.unit)
-		} else if units[i] != l.enemy.Unit {
+		switch i, old := nearest[row], l.enemy.Unit; {
+		case i >= 0 && units[i] != old:
 			l.enemy.Unit = units[i]
 			g.targets.Link(l.unit, units[i], Targets{})
+		case i < 0 && old != 0:
+			l.enemy.Unit = 0
+			g.targets.Unlink(l.unit, old)
 		}
 	}
 }
