@@ -13,7 +13,7 @@ type dragnet struct {
 
 const (
 	netRows   = 64 // searches at once; a power of two, so that a mask does for a bounds check
-	netCatch  = 48 // the most candidates of one search; with more, it does better alone
+	netCatch  = 32 // the most candidates of one search; with more, it does better alone
 	netStride = 8  // candidates written at once
 )
 
