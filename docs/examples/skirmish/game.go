@@ -12,7 +12,7 @@ import (
 const (
 	tick      = 1.0 / 30 // seconds
 	factions  = 4
-	cellSize  = 12
+	cellSize  = 10
 	sortEvery = 32 // steps
 )
 

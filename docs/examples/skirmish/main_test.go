@@ -11,7 +11,7 @@ import (
 )
 
 func TestProgram(t *testing.T) {
-	demotest.Check(t, program(), "4743615cd79aff2c", "-n", "5000", "-steps", "100")
+	demotest.Check(t, program(), "95882b9a4cfa05ad", "-n", "5000", "-steps", "100")
 	demotest.RollsBack(t, program(), 2000, 100)
 }
 
