@@ -1,10 +1,14 @@
 // Skirmish is a battle of four factions. Soldiers, archers and tanks march across a map, shoot at
 // the nearest enemy, and flee when they are weak. A recruit replaces each one that falls.
+//
+// Clients follow parts of the map over UDP on loopback, and are compared with the server at the end.
 package main
 
 import (
+	"flag"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/basalt/basalt/docs/examples/internal/demo"
 	"github.com/basalt/basalt/ecs"
@@ -12,18 +16,38 @@ import (
 
 func main() { program().Main() }
 
+const maxClients = 500
+
 func program() demo.Program {
-	var g *game
+	var s server
 	return demo.Program{
 		Name: "skirmish", N: 120_000, Steps: 250, DT: tick,
+		Flags: func(flags *flag.FlagSet) {
+			flags.IntVar(&s.clients, "clients", 4, "number of clients")
+			flags.Float64Var(&s.loss, "loss", 0.1, "`share` of the packets that are lost, each way")
+		},
 		Build: func(w *ecs.World, n int, seed uint64) (draw func(*demo.Canvas), err error) {
-			if g, err = newGame(w, n, seed); err != nil {
+			if s.clients < 0 || s.clients > maxClients {
+				return nil, fmt.Errorf("-clients must be from 0 to %d, not %d", maxClients, s.clients)
+			} else if !(s.loss >= 0 && s.loss < 1) {
+				return nil, fmt.Errorf("-loss must be from 0 to under 1, not %v", s.loss)
+			}
+			s = server{clients: s.clients, loss: s.loss}
+			if s.game, err = newGame(w, n, seed); err != nil {
 				return nil, err
 			}
-			g.populate()
-			return g.draw, nil
+			s.populate()
+			if s.clients > 0 {
+				err = w.AddSystem("serve", &s)
+			}
+			return s.draw, err
 		},
-		Finish: func(_ *ecs.World, out io.Writer) error { return g.report(out) },
+		Finish: func(_ *ecs.World, out io.Writer) error {
+			if err := s.report(out); err != nil || s.clients == 0 {
+				return err
+			}
+			return s.verify(out, 30*time.Second)
+		},
 	}
 }
 
