@@ -85,6 +85,18 @@ func (a *component[T]) sample(s *sampler, entities []ecs.Entity) {
 	})
 }
 
+// A scout brings entities' records into the cache, many at a time, where Alive would wait for each.
+type scout interface{ prefetch(entities []ecs.Entity) }
+
+func (a *component[T]) prefetch(entities []ecs.Entity) {
+	buffer := a.buffers.get()
+	defer a.buffers.put(buffer)
+	if len(*buffer) < len(entities) {
+		*buffer = make([]T, len(entities))
+	}
+	a.handle.Gather((*buffer)[:len(entities)], entities)
+}
+
 // gather spends no time on zeroing a bulky value that is absent.
 func (a *component[T]) gather(values []T, entities []ecs.Entity, found simd.Mask) simd.Mask {
 	if !a.bulky() {

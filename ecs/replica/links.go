@@ -48,7 +48,13 @@ type relation[T any] struct {
 func (a *relation[T]) holds(source, target ecs.Entity) bool { return !a.symmetric || source <= target }
 
 func (a *relation[T]) sample(s *sampler, entities []ecs.Entity) {
+	for i, e := range entities { // in a loop of its own, the cache misses overlap
+		s.states[i] = uint64(a.handle.CountFrom(e))
+	}
 	for i, e := range entities {
+		if s.states[i] == 0 && s.rows.cellsOf(s.first + i)[a.first].word == absent {
+			continue
+		}
 		s.blob = s.blob[:0]
 		for target, value := range a.handle.From(e) {
 			if a.holds(e, target) && s.inView(target) != 0 {

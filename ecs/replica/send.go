@@ -26,6 +26,7 @@ func (p *Peer) Send(emit func(packet []byte)) error {
 	s := p.server.senders.get()
 	defer p.server.senders.put(s)
 	p.tick++
+	s.warmth += p.warm()
 	viewErr := p.takeView()
 	s.sampleAll(p)
 
@@ -44,6 +45,24 @@ func (p *Peer) Send(emit func(packet []byte)) error {
 		s.emitMostUrgent(p, budget, emit)
 	}
 	return errors.Join(viewErr, splitErr)
+}
+
+// warm reads through the peer's memory, which the step has pushed out of the cache. In order, that
+// is far quicker than missing the cache in the order of the view.
+func (p *Peer) warm() (sum uint64) {
+	if len(p.records) > 1<<13 { // it would not stay
+		return 0
+	}
+	for i := 0; i < len(p.index.entries); i += 4 {
+		sum += uint64(p.index.entries[i].entity)
+	}
+	for i := range p.records {
+		sum += p.records[i].seen
+	}
+	for i, cells := 0, p.entityRows.cells; i < len(cells); i += 8 {
+		sum += uint64(cells[i].word)
+	}
+	return sum
 }
 
 func (p *Peer) limits() (size, budget int, err error) {
@@ -65,6 +84,7 @@ func numberSize(n uint64) int { return (bits.Len64(n|1) + 6) / 7 }
 // sender is the scratch memory of one Send.
 type sender struct {
 	sampler
+	warmth       uint64 // keeps the loads of Peer.warm alive
 	step         uint64
 	header, room int // the most bytes around a packet's records, and the bits left for them
 

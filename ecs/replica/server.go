@@ -10,6 +10,7 @@ import (
 type Server struct {
 	*protocol
 	senders spares[sender]
+	scout   scout // or nil
 }
 
 // NewServer returns a server that sends the parts and nothing else. It fails for a type that cannot
@@ -19,7 +20,13 @@ func NewServer(w *ecs.World, parts ...Part) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{protocol: pr}, nil
+	s := &Server{protocol: pr}
+	for _, part := range pr.entities.parts {
+		if scout, ok := part.access.(scout); ok && s.scout == nil && part.value.Size <= 64 {
+			s.scout = scout
+		}
+	}
+	return s, nil
 }
 
 // Peer is the server's record of one [Client]. It is on the Go heap: when the client leaves, drop it.

@@ -49,7 +49,10 @@ func (p *Peer) ifInView(e ecs.Entity) ecs.Entity {
 // takeView gives slots to the entities that have come into view, and marks those that have gone.
 func (p *Peer) takeView() error {
 	p.newcomers = p.newcomers[:0]
-	for _, e := range p.view {
+	for i, e := range p.view {
+		if i%batchSize == 0 && p.server.scout != nil {
+			p.server.scout.prefetch(p.view[i:min(i+batchSize, len(p.view))])
+		}
 		if !p.world.Alive(e) {
 			continue
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"runtime"
 	"testing"
 	"time"
 
@@ -36,6 +37,14 @@ func TestAClientThatDiffersIsAnError(t *testing.T) {
 
 // BenchmarkServe reports what the server spends on each of 16 clients in a step.
 func BenchmarkServe(b *testing.B) {
+	all := parts
+	defer func() { parts = all }()
+	b.Run("parts=all", benchmarkServe)
+	parts = all[:5]
+	b.Run("parts=numbers", benchmarkServe)
+}
+
+func benchmarkServe(b *testing.B) {
 	w := ecs.NewWorld(ecs.WithWorkers(1))
 	defer w.Close()
 	g, err := newGame(w, 120_000, 1)
@@ -47,7 +56,18 @@ func BenchmarkServe(b *testing.B) {
 	}
 	require.NoError(b, w.AddSystem("serve", s))
 	for b.Loop() {
+		// The clients wait, and then have their turn, as if on machines of their own.
+		players := s.players
+		for _, p := range players {
+			p.client.mu.Lock()
+		}
 		require.NoError(b, w.Update(tick))
+		for _, p := range players {
+			p.client.mu.Unlock()
+		}
+		for start := time.Now(); time.Since(start) < 12*time.Millisecond; {
+			runtime.Gosched() // a core that sleeps is slow for a while afterwards
+		}
 	}
 	systems, seen := w.Stats().Systems, 0
 	for _, p := range s.players {
