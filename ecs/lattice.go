@@ -48,6 +48,9 @@ func (l Lattice) use(write bool) *lattice.Places {
 	return l.places
 }
 
+// Name returns the name of the lattice's type, as in [Definition].
+func (l Lattice) Name() string { return open(l.storage()).Of.Label() }
+
 // Space returns the lattice's space.
 func (l Lattice) Space() Space {
 	open(l.storage())

@@ -28,6 +28,11 @@ func (w *World) Query(terms ...Term) *Query {
 }
 
 func (w *World) newQuery(spec query.Spec) *Query {
+	for _, c := range w.hidden {
+		if !spec.Names(c) {
+			spec.None = append(spec.None, query.Atom{Of: c})
+		}
+	}
 	q := &Query{world: w}
 	q.query.Init(w.store, spec)
 	return q

@@ -30,6 +30,11 @@ func (w *World) Raw(id ComponentID) (Raw, bool) {
 	return Raw{&all[id].View}, true
 }
 
+// RawOf returns the Raw for one of the world's typed handles.
+func (w *World) RawOf(component AnyComponent) Raw {
+	return Raw{&memberComponent(w.store, component).View}
+}
+
 // RawNamed returns the component with a [Raw.Name], and whether there is exactly one.
 func (w *World) RawNamed(name string) (Raw, bool) {
 	w.store.CheckOpen()
@@ -98,22 +103,72 @@ func (r Raw) value(e Entity) unsafe.Pointer {
 // SetBytes is [Component.Set] with the bytes of a value. It returns an error if
 // their number is wrong, if a bool is neither 0 nor 1, or if the type holds a pointer, a [Text] or a [List].
 func (r Raw) SetBytes(e Entity, value []byte) (alive bool, err error) {
+	v, err := r.With(value)
+	if err != nil {
+		return false, err
+	}
+	if r.Shared() {
+		return setShared(r.view, e, v.value.Data), nil
+	}
+	return set(r.view, e, v.value.Data), nil
+}
+
+// With is [Component.With] for a copy of the bytes of a value. It fails as [Raw.SetBytes] does.
+func (r Raw) With(value []byte) (Value, error) {
 	c := open(r.view).Of
 	if !c.PointerFree || len(c.Refs) > 0 {
-		return false, fmt.Errorf("ecs: a %v is more than its bytes; use its typed handle", c.Go)
+		return Value{}, fmt.Errorf("ecs: a %v is more than its bytes; use its typed handle", c.Go)
 	}
 	if len(value) != c.Size {
-		return false, fmt.Errorf("ecs: a %v has %d bytes, not %d", c.Go, c.Size, len(value))
+		return Value{}, fmt.Errorf("ecs: a %v has %d bytes, not %d", c.Go, c.Size, len(value))
 	}
 	if !c.ValidBools(value) {
-		return false, fmt.Errorf("ecs: a bool in a %v must be the byte 0 or 1", c.Go)
+		return Value{}, fmt.Errorf("ecs: a bool in a %v must be the byte 0 or 1", c.Go)
 	}
 	aligned := c.Alloc(1) // and out of the way of rows that move
-	copy(unsafe.Slice((*byte)(aligned), c.Size), value)
-	if c.Kind == store.Shared {
-		return setShared(r.view, e, aligned), nil
+	copy(c.Memory(aligned, 1), value)
+	return Value{store.Value{Of: c, Data: aligned}}, nil
+}
+
+// Shared reports whether the component is a shared one.
+func (r Raw) Shared() bool { return open(r.view).Of.Kind == store.Shared }
+
+// Read is [Component.Read] for the memory of the values, padding included. A shared component has one
+// value. It returns nil if the chunk lacks the component, or if the type holds pointers.
+func (r Raw) Read(ch Chunk) []byte { return r.column(ch, false) }
+
+// Write is [Component.Write] for the memory of the values, in which each bool must stay 0 or 1. It
+// returns nil for a shared component, and for any type that [Raw.SetBytes] refuses.
+func (r Raw) Write(ch Chunk) []byte {
+	if r.Shared() || len(r.view.Of.Refs) > 0 {
+		return nil
 	}
-	return set(r.view, e, aligned), nil
+	return r.column(ch, true)
+}
+
+func (r Raw) column(ch Chunk, write bool) []byte {
+	col, c := ch.column(open(r.view)), r.view.Of
+	if ch.announce(r.view, write); col == nil || !c.PointerFree {
+		return nil
+	}
+	if c.Kind == store.Shared {
+		return c.Memory(col.Data, 1)
+	}
+	return c.Memory(col.Data, ch.end)[ch.start*c.Size:]
+}
+
+// Has reports whether e is alive and has the component, switched on or off.
+func (r Raw) Has(e Entity) bool { return r.value(e) != nil }
+
+// Enabled is [Component.Enabled]. A shared component is never off.
+func (r Raw) Enabled(e Entity) bool { return Component[struct{}]{view: r.view}.Enabled(e) }
+
+// SetEnabled is [Component.SetEnabled]. It panics for a shared component, which has no switch.
+func (r Raw) SetEnabled(e Entity, on bool) bool {
+	if r.Shared() {
+		panic(errSharedSwitch)
+	}
+	return setEnabled(r.view, e, on)
 }
 
 // Remove removes the component from e, and reports whether there was one.

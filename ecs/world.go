@@ -2,6 +2,7 @@ package ecs
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/basalt/basalt/arena"
@@ -10,6 +11,7 @@ import (
 	"github.com/basalt/basalt/internal/pool"
 	"github.com/basalt/basalt/internal/prefab"
 	"github.com/basalt/basalt/internal/schedule"
+	"github.com/basalt/basalt/internal/schema"
 	"github.com/basalt/basalt/internal/store"
 )
 
@@ -24,6 +26,7 @@ type World struct {
 	config   config
 	restores uint64
 	prefabs  prefab.Library
+	hidden   []*store.Component
 
 	dropped    []string // see DroppedFields
 	queryNames sync.Map
@@ -37,6 +40,7 @@ type config struct {
 	limit       int64
 	workers     int
 	incremental bool
+	hidden      []*schema.Type
 }
 
 // WithMemoryLimit limits the world's off-heap memory to a number of bytes. 0,
@@ -56,6 +60,13 @@ func WithMemoryLimit(bytes int64) Option {
 // -tags basalt_debug checks. These are still copied whole: components with pointers, a [Text], a [List],
 // Clone or Destroy; hierarchies, links, lattices, fields and resources.
 func WithIncrementalSnapshots() Option { return func(c *config) { c.incremental = true } }
+
+// WithHidden makes every query skip the entities that have the component T, unless it names T. So
+// Query(pos) leaves them out, Query(pos, t) finds only them, and Query(pos, Optional(t)) finds all.
+// Nothing else treats them differently.
+func WithHidden[T any]() Option {
+	return func(c *config) { c.hidden = append(slices.Clip(c.hidden), typeOf[T]()) }
+}
 
 const maxWorkers = 4096
 
@@ -87,6 +98,9 @@ func newWorld(c config, options []Option) *World {
 	w.commands.buffer = &w.queue.Main
 	w.workers.Resize(w.config.workers)
 	w.schedule.World, w.schedule.Commands, w.schedule.Workers = w.store, &w.queue, &w.workers
+	for _, t := range w.config.hidden {
+		w.hidden = append(w.hidden, w.store.Register(t, store.PerEntity))
+	}
 	return w
 }
 

@@ -25,7 +25,7 @@ const module = "github.com/basalt/basalt/"
 // earlier layers.
 var layers = [][]string{
 	{"internal/isa", "internal/bench/timing", "layout", "internal/faults", "internal/invariants", "internal/maths", "internal/osmem", "internal/race", "internal/entity"},
-	{"internal/goroutine", "internal/jsontree", "internal/radix", "internal/replacefile", "internal/unwind"},
+	{"internal/ranks", "internal/goroutine", "internal/jsontree", "internal/radix", "internal/replacefile", "internal/unwind"},
 	{"asm", "simd/kernel", "internal/pool"},
 	{"internal/columns"},
 	{"arena", "simd", "internal/schema"},
@@ -39,7 +39,8 @@ var layers = [][]string{
 	{"internal/schedule", "internal/wire"},
 	{"ecs"},
 	{"ecs/spatial", "internal/leaves"},
-	{"ecs/replica"},
+	{"ecs/replica", "ecs/record", "ecs/cluster"},
+	{"ecs/sweep"},
 
 	// The kernel compiler.
 	{"internal/simdgen/num", "internal/simdgen/fingerprint", "internal/simdgen/machine", "internal/simdgen/randkernel"},
@@ -57,7 +58,11 @@ var unsafeFiles = map[string]string{
 	"asm":                "kernels_asm pairs",
 	"ecs":                "chunk component define depth events field field_positions gather index query raw relation relation_columns relation_loops row_cursor rows scratch shared sort text value",
 	"ecs/replica":        "links values",
-	"internal/leaves":    "leaves pack",
+	"internal/leaves":    "leaves pack references",
+	"ecs/record":         "column",
+	"ecs/sweep":          "plan",
+	"ecs/cluster":        "tile",
+	"internal/ranks":     "mpi",
 	"ecs/spatial":        "memory sieve sums",
 	"internal/columns":   "positions",
 	"internal/command":   "buffer expired play",

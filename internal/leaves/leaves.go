@@ -84,8 +84,8 @@ func (t *Type) walk(l *layout.Type, path string, offset int) (err error) {
 		return nil
 	case len(t.Leaves) >= Max:
 		return fmt.Errorf("has more than %d numbers in it", Max)
-	case len(l.Fields) == 2 && l.Fields[1].Type == textLayout.Fields[1].Type:
-		item := l.Fields[0].Type.Elem
+	case itemOf(l) != nil:
+		item := itemOf(l)
 		if leaf.Kind, leaf.Item = Text, byteType; item != byteType.Type || strings.HasPrefix(l.Go.Name(), "List[") {
 			leaf.Kind = List
 			if leaf.Item, err = Of(item); err != nil || leaf.Item.Width == 0 || leaf.Item.Variable != nil {
@@ -108,8 +108,7 @@ func (t *Type) walk(l *layout.Type, path string, offset int) (err error) {
 		half := l.Size / 2
 		t.Leaves = append(t.Leaves, Leaf{Join(path, "Real"), Float, offset, half, half, nil})
 		leaf = Leaf{Join(path, "Imag"), Float, offset + half, half, half, nil}
-	case l.Go == reflect.TypeFor[ecs.Entity](),
-		kind == reflect.Uint64 && reflect.PointerTo(l.Go).Implements(reflect.TypeFor[interface{ IsEntity() }]()):
+	case isEntity(l):
 		leaf.Kind = Entity
 	case kind == reflect.Bool:
 		leaf.Kind = Bool
@@ -130,6 +129,19 @@ func (t *Type) walk(l *layout.Type, path string, offset int) (err error) {
 	}
 	t.Leaves = append(t.Leaves, leaf)
 	return nil
+}
+
+// itemOf returns the type of the items of a Text or List, and nil for any other type.
+func itemOf(l *layout.Type) *layout.Type {
+	if len(l.Fields) == 2 && l.Fields[1].Type == textLayout.Fields[1].Type {
+		return l.Fields[0].Type.Elem
+	}
+	return nil
+}
+
+func isEntity(l *layout.Type) bool {
+	return l.Go == reflect.TypeFor[ecs.Entity]() ||
+		l.Go.Kind() == reflect.Uint64 && reflect.PointerTo(l.Go).Implements(reflect.TypeFor[interface{ IsEntity() }]())
 }
 
 // Join returns the path of a part of what a path names.
@@ -160,6 +172,20 @@ func (l *Leaf) Load(value unsafe.Pointer) uint64 {
 		return l.extend(uint64(*(*uint32)(p)), 4)
 	}
 	return *(*uint64)(p)
+}
+
+// LoadRows is Load for some rows of values that lie a stride apart.
+func (l *Leaf) LoadRows(dst []uint64, first unsafe.Pointer, stride int, rows []int32) {
+	dst = dst[:len(rows)]
+	if at := unsafe.Add(first, l.Offset); l.Size == 4 && l.Kind != Int {
+		for i, row := range rows {
+			dst[i] = uint64(*(*uint32)(unsafe.Add(at, int(row)*stride)))
+		}
+		return
+	}
+	for i, row := range rows {
+		dst[i] = l.Load(unsafe.Add(first, int(row)*stride))
+	}
 }
 
 func (l *Leaf) extend(bits uint64, size int) uint64 {

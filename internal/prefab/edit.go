@@ -53,6 +53,20 @@ func SetValue(c *store.Component, e entity.Handle, old unsafe.Pointer, text []by
 	return true, err
 }
 
+// Overwrite changes a value that has no pointers or buffers from JSON, wholly or not at all.
+func Overwrite(c *store.Component, value unsafe.Pointer, text []byte) error {
+	n, err := jsontree.Parse(text)
+	if err == nil {
+		edited := c.Alloc(1)
+		c.Copy(edited, value, 1)
+		if err = (jsonvalue.Codec{Type: c.Type, Heap: &c.World.Heap, Entity: handleNamed}).Read(n, edited); err == nil {
+			c.Copy(value, edited, 1)
+			return nil
+		}
+	}
+	return fmt.Errorf("ecs: %w", err)
+}
+
 func handleNamed(name string) (entity.Handle, error) {
 	e, ok := jsonvalue.ParseEntity(name)
 	if !ok {

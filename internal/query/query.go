@@ -45,6 +45,12 @@ type Spec struct {
 	Name string
 }
 
+// Names reports whether some term is about a component.
+func (s *Spec) Names(c *store.Component) bool {
+	atoms := slices.Concat(s.All, s.None, slices.Concat(s.AnyOf...))
+	return slices.Contains(s.Optional, c) || slices.ContainsFunc(atoms, func(a Atom) bool { return a.Of == c })
+}
+
 // Query is safe for concurrent use while the world's structure holds still.
 type Query struct {
 	World *store.World

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // maxLinks is how many symbolic links may lead to a file, as on Linux.
@@ -49,6 +50,22 @@ func Write(path string, fill func(io.Writer) error) error {
 		_, _ = folder.Sync(), folder.Close()
 	}
 	return nil
+}
+
+// IsLeftover reports whether a name is that of a file which a process that died in Write has left.
+func IsLeftover(name string) bool {
+	return strings.HasPrefix(name, "basalt-") && strings.HasSuffix(name, ".tmp")
+}
+
+// RemoveLeftovers removes such files from a folder that no one else is writing to.
+func RemoveLeftovers(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if IsLeftover(entry.Name()) {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
 }
 
 // followLinks never cleans a path, since ".." after a link is not the folder before it.

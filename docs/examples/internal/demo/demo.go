@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/basalt/basalt/ecs"
-	"github.com/basalt/basalt/simd"
 )
 
 // Program describes an example.
@@ -26,15 +25,18 @@ type Program struct {
 	Build func(w *ecs.World, n int, seed uint64) (draw func(*Canvas), err error)
 	// Finish, if set, is called after the last step.
 	Finish func(w *ecs.World, out io.Writer) error
+	// Drive, if set, is called in place of Simulate.
+	Drive func(o Options, stdout, stderr io.Writer) error
 }
 
 // Main runs the program with the process's arguments, and exits.
 func (p Program) Main() { os.Exit(p.Run(os.Args[1:], os.Stdout, os.Stderr)) }
 
-type options struct {
-	n, steps, workers int
-	seed              uint64
-	gif               string
+// Options are the flags that every example has.
+type Options struct {
+	N, Steps, Workers int
+	Seed              uint64
+	GIF               string
 }
 
 // Run runs the program and returns its exit status: 2 for a bad flag, and 1 for
@@ -46,7 +48,10 @@ func (p Program) Run(args []string, stdout, stderr io.Writer) int {
 	} else if err != nil {
 		return 2
 	}
-	if err := p.simulate(o, stdout, stderr); err != nil {
+	if p.Drive == nil {
+		p.Drive = p.Simulate
+	}
+	if err := p.Drive(o, stdout, stderr); err != nil {
 		fmt.Fprintf(stderr, "%s: %v\n", p.Name, err)
 		return 1
 	}
@@ -56,14 +61,14 @@ func (p Program) Run(args []string, stdout, stderr io.Writer) int {
 const maxN, maxWorkers = 1_000_000_000, 4096
 
 // parse reports its errors to stderr.
-func (p Program) parse(args []string, stderr io.Writer) (o options, err error) {
+func (p Program) parse(args []string, stderr io.Writer) (o Options, err error) {
 	flags := flag.NewFlagSet(p.Name, flag.ContinueOnError)
 	flags.SetOutput(stderr)
-	flags.IntVar(&o.n, "n", p.N, "size of the population")
-	flags.IntVar(&o.steps, "steps", p.Steps, "number of steps")
-	flags.Uint64Var(&o.seed, "seed", 1, "seed of the random numbers")
-	flags.IntVar(&o.workers, "workers", 0, "number of workers; 0 is one for each core")
-	flags.StringVar(&o.gif, "gif", "", "write an animation to this `file`")
+	flags.IntVar(&o.N, "n", p.N, "size of the population")
+	flags.IntVar(&o.Steps, "steps", p.Steps, "number of steps")
+	flags.Uint64Var(&o.Seed, "seed", 1, "seed of the random numbers")
+	flags.IntVar(&o.Workers, "workers", 0, "number of workers; 0 is one for each core")
+	flags.StringVar(&o.GIF, "gif", "", "write an animation to this `file`")
 	if p.Flags != nil {
 		p.Flags(flags)
 	}
@@ -72,12 +77,12 @@ func (p Program) parse(args []string, stderr io.Writer) (o options, err error) {
 		return o, err
 	case flags.NArg() > 0:
 		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
-	case o.n < 1 || o.n > maxN:
-		err = fmt.Errorf("-n must be from 1 to %d, not %d", maxN, o.n)
-	case o.steps < 0:
-		err = fmt.Errorf("-steps must be 0 or more, not %d", o.steps)
-	case o.workers < 0 || o.workers > maxWorkers:
-		err = fmt.Errorf("-workers must be from 0 to %d, not %d", maxWorkers, o.workers)
+	case o.N < 1 || o.N > maxN:
+		err = fmt.Errorf("-n must be from 1 to %d, not %d", maxN, o.N)
+	case o.Steps < 0:
+		err = fmt.Errorf("-steps must be 0 or more, not %d", o.Steps)
+	case o.Workers < 0 || o.Workers > maxWorkers:
+		err = fmt.Errorf("-workers must be from 0 to %d, not %d", maxWorkers, o.Workers)
 	default:
 		return o, nil
 	}
@@ -85,44 +90,45 @@ func (p Program) parse(args []string, stderr io.Writer) (o options, err error) {
 	return o, err
 }
 
-func (p Program) simulate(o options, stdout, stderr io.Writer) error {
-	w := ecs.NewWorld(ecs.WithWorkers(o.workers))
+// Simulate builds the program's world and runs it.
+func (p Program) Simulate(o Options, stdout, stderr io.Writer) error {
+	w := ecs.NewWorld(ecs.WithWorkers(o.Workers))
 	defer w.Close()
-	draw, err := p.Build(w, o.n, o.seed)
+	draw, err := p.Build(w, o.N, o.Seed)
 	if err != nil {
 		return err
 	}
-	movie, err := newFilm(o.gif, o.steps, draw)
+	times, err := o.Play(w, func() error { return w.Update(p.DT) }, draw, stderr)
+	if err == nil && p.Finish != nil {
+		err = p.Finish(w, stdout)
+	}
 	if err != nil {
 		return err
+	}
+	return times.Report(stdout, w.Len(), w.Steps(), w.Checksum())
+}
+
+// Play calls step until a world has made o.Steps, with the progress and the GIF.
+func (o Options) Play(w *ecs.World, step func() error, draw func(*Canvas), stderr io.Writer) (*Timings, error) {
+	movie, err := newFilm(o.GIF, o.Steps, draw)
+	if err != nil {
+		return nil, err
 	}
 	defer movie.discard()
 
-	times, bar := newTimings(o.steps), newProgress(stderr, o.steps)
+	times, bar := newTimings(o.Steps), newProgress(stderr, o.Steps)
+	defer bar.erase()
 	runtime.GC() // so that no cycle begun by the set-up is counted
 	before := gcCycles()
-	for step := range o.steps {
-		start := time.Now()
-		if err := w.Update(p.DT); err != nil {
-			bar.erase()
-			return fmt.Errorf("step %d: %w", step, err)
+	for w.Steps() < uint64(o.Steps) {
+		number, start := int(w.Steps()), time.Now()
+		if err := step(); err != nil {
+			return nil, fmt.Errorf("step %d: %w", number, err)
 		}
 		times.add(time.Since(start))
-		movie.shoot(step)
-		bar.show(step)
+		movie.shoot(number)
+		bar.show(number)
 	}
-	cycles := gcCycles() - before
-	bar.erase()
-
-	if p.Finish != nil {
-		if err := p.Finish(w, stdout); err != nil {
-			return err
-		}
-	}
-	if err := movie.save(); err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(stdout, "%d entities after %d steps, %v kernels\nstep time: median %v, worst %v\nGC cycles: %d\nchecksum %016x\n",
-		w.Len(), w.Steps(), simd.Running(), times.median(), times.worst, cycles, w.Checksum())
-	return err
+	times.cycles = gcCycles() - before
+	return times, movie.save()
 }

@@ -7,33 +7,43 @@ import (
 	"runtime"
 	"slices"
 	"time"
+
+	"github.com/basalt/basalt/simd"
 )
 
-// timings keeps the worst step time, and an even sample of them for the median.
-type timings struct {
+// Timings keeps the worst step time, and an even sample of them for the median.
+type Timings struct {
 	sample       []time.Duration
 	worst        time.Duration
 	every, count int
+	cycles       uint32
 }
 
-func newTimings(steps int) *timings {
+func newTimings(steps int) *Timings {
 	every := steps>>16 + 1
-	return &timings{sample: make([]time.Duration, 0, steps/every+1), every: every}
+	return &Timings{sample: make([]time.Duration, 0, steps/every+1), every: every}
 }
 
-func (t *timings) add(d time.Duration) {
+func (t *Timings) add(d time.Duration) {
 	if t.count%t.every == 0 {
 		t.sample = append(t.sample, d)
 	}
 	t.worst, t.count = max(t.worst, d), t.count+1
 }
 
-func (t *timings) median() time.Duration {
+func (t *Timings) median() time.Duration {
 	if len(t.sample) == 0 {
 		return 0
 	}
 	slices.Sort(t.sample)
 	return t.sample[len(t.sample)/2]
+}
+
+// Report prints the closing lines.
+func (t *Timings) Report(out io.Writer, entities int, steps, checksum uint64) error {
+	_, err := fmt.Fprintf(out, "%d entities after %d steps, %v kernels\nstep time: median %v, worst %v\nGC cycles: %d\nchecksum %016x\n",
+		entities, steps, simd.Running(), t.median(), t.worst, t.cycles, checksum)
+	return err
 }
 
 func gcCycles() uint32 {
