@@ -100,14 +100,20 @@ func (c *Client) StepOf(e ecs.Entity) (step uint64, ok bool) {
 }
 
 // Correct undoes what the client has predicted: it gives the copies the server's last data again.
-// Then simulate each from its [Client.StepOf] on. Other entities are ignored. It fails only for lack
-// of memory, as [Client.Receive] does.
+// Then simulate each from its [Client.StepOf] on. Other entities are ignored. In a symmetric relation,
+// the other links of their partners may be corrected too. It fails only for lack of memory, as
+// [Client.Receive] does.
 func (c *Client) Correct(copies ...ecs.Entity) error {
 	c.checkOpen()
 	c.followRestores()
 	for _, e := range copies {
 		if g := c.ghostOf(e); g != nil {
 			c.markAll(g)
+			for i, p := range c.entities.parts {
+				if m, ok := p.access.(mutual); ok {
+					m.markPartners(c, g, i)
+				}
+			}
 		}
 	}
 	return c.settle()

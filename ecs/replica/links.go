@@ -36,6 +36,12 @@ type tie interface {
 	untie(c *Client, e ecs.Entity)
 }
 
+// A mutual part may hold some of an entity's data with another.
+type mutual interface {
+	// markPartners marks the part, which has a number, in the ghosts that may hold some of g's.
+	markPartners(c *Client, g *ghost, part int)
+}
+
 // relation holds an entity's links in its blob: each is a target's handle and the packed value. A
 // symmetric link is held by the end with the lower handle.
 type relation[T any] struct {
@@ -78,11 +84,15 @@ func checkLinks(blob []byte, value *leaves.Type, visit func(ecs.Entity)) (ok boo
 	return ok && len(blob) == 0
 }
 
-func (a *relation[T]) write(c *Client, g *ghost) (done bool) {
-	var blob []byte
-	if g.words[a.first] != absent {
-		blob = g.blobs[a.blob]
+func (a *relation[T]) linksOf(g *ghost) []byte {
+	if g.words[a.first] == absent {
+		return nil
 	}
+	return g.blobs[a.blob]
+}
+
+func (a *relation[T]) write(c *Client, g *ghost) (done bool) {
+	blob := a.linksOf(g)
 	a.unlinkAllBut(blob, c, g)
 	for done = true; len(blob) > 0; {
 		target := c.Local(ecs.Entity(le.Uint64(blob)))
@@ -123,6 +133,33 @@ func (a *relation[T]) unlinkAllBut(blob []byte, c *Client, g *ghost) {
 		a.handle.Unlink(g.local, target)
 	}
 	c.handles, c.others = kept, ended
+}
+
+func (a *relation[T]) markPartners(c *Client, g *ghost, part int) {
+	if !a.symmetric {
+		return
+	}
+	partners := c.others[:0]
+	for partner := range a.handle.From(g.local) {
+		partners = append(partners, c.Remote(partner))
+	}
+	for referrer := range c.referrers[g.remote] {
+		if referrer.slot == resourceSlot || referrer.unwritten[part] {
+			continue
+		}
+		for blob := a.linksOf(referrer); len(blob) > 0; blob = blob[8+a.value.Width:] {
+			if ecs.Entity(le.Uint64(blob)) == g.remote {
+				partners = append(partners, referrer.remote)
+			}
+		}
+	}
+	slices.Sort(partners)
+	for _, remote := range partners {
+		if holder := c.byRemote[remote]; holder != nil && a.holds(remote, g.remote) {
+			c.mark(holder, part)
+		}
+	}
+	c.others = partners
 }
 
 func (a *relation[T]) untie(c *Client, e ecs.Entity) {

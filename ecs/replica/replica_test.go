@@ -90,6 +90,23 @@ func TestTheClientsOwnTiesStay(t *testing.T) {
 	assert.Equal(t, 2, p.to.likes.CountFrom(local))
 }
 
+func TestCorrectUndoesASymmetricLinkFromEitherEnd(t *testing.T) {
+	p := newPair(t)
+	crowd := p.from.crowd(3)
+	p.from.score.Get().Leader = crowd[1]
+	for _, partner := range []ecs.Entity{0, crowd[0], crowd[2]} {
+		p.from.married.Link(crowd[1], partner, Married{1})
+		p.sync()
+		own := p.client.Local(crowd[1])
+		for _, predicted := range []ecs.Entity{0, crowd[0], crowd[2]} {
+			p.to.married.UnlinkFrom(own)
+			p.to.married.Link(own, p.client.Local(predicted), Married{2})
+			require.NoError(t, p.client.Correct(own))
+			p.requireSame()
+		}
+	}
+}
+
 func TestViewsOfAGridAddUp(t *testing.T) {
 	p := newPair(t)
 	crowd := p.from.crowd(100)
