@@ -20,7 +20,8 @@ type Client struct {
 	closed bool
 
 	session    uint32
-	tick, step uint64 // of the newest packet
+	ended      []uint32 // sessions that it must not take up
+	tick, step uint64   // of the newest packet
 	receipts   receipts
 	assemblies [channels]assembly
 	inbox      inbox
@@ -29,12 +30,21 @@ type Client struct {
 	tracks []*samples
 }
 
-type openClient struct{ open bool }
+// clients is what a world knows of those that it has had.
+type clients struct {
+	open  bool
+	ended []uint32 // the sessions of the last few that were closed
+}
+
+const endedSessions = 64
 
 // NewClient returns a client for the same parts as the server has. It fails as [NewServer] does, or
 // if the world has a client that is not closed.
+//
+// The client belongs to the [Peer] whose packet it takes first. It refuses those of the world's
+// last 64 clients, which may still be under way; the transport must keep out any other's.
 func NewClient(w *ecs.World, parts ...Part) (*Client, error) {
-	other := ecs.LocalResourceOf[openClient](w).Get()
+	other := ecs.LocalResourceOf[clients](w).Get()
 	if other.open {
 		return nil, errors.New("replica: the world has a Client already; close that first")
 	}
@@ -43,7 +53,7 @@ func NewClient(w *ecs.World, parts ...Part) (*Client, error) {
 		return nil, err
 	}
 	other.open = true
-	c := &Client{protocol: pr, remote: ecs.ComponentOf[Remote](w)}
+	c := &Client{protocol: pr, ended: other.ended, remote: ecs.ComponentOf[Remote](w)}
 	c.copies, c.toLocal, c.restores = w.Query(c.remote), c.Local, w.Restores()
 	c.byRemote, c.referrers = map[ecs.Entity]*ghost{}, map[ecs.Entity]map[*ghost]struct{}{}
 	c.astray = c.copies.Count() > 0 // from a checkpoint
@@ -56,7 +66,10 @@ func (c *Client) Close() {
 	if !c.closed {
 		c.copies.Despawn()
 		c.closed, c.mirror, c.assemblies = true, mirror{}, [channels]assembly{}
-		ecs.LocalResourceOf[openClient](c.world).Get().open = false
+		all := ecs.LocalResourceOf[clients](c.world).Get()
+		if all.open = false; c.tick != 0 {
+			all.ended = append(all.ended[max(0, len(all.ended)+1-endedSessions):], c.session)
+		}
 	}
 }
 

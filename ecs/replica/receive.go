@@ -22,7 +22,7 @@ func (c *Client) Receive(packet []byte) error {
 	switch {
 	case b.kind == ack:
 		err = corrupt("it is a client's, where a server's was expected")
-	case c.tick != 0 && b.session != c.session:
+	case c.tick != 0 && b.session != c.session, c.tick == 0 && slices.Contains(c.ended, b.session):
 		err = errOtherPeer
 	case number == 0 || at.tick == 0:
 		err = errHeader

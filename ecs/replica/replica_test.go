@@ -326,6 +326,26 @@ func TestAClosedClientMakesWayForANewOne(t *testing.T) {
 	assert.ErrorIs(t, p.client.Receive(p.send()[0]), replica.ErrMismatch, "it needs a new Peer")
 }
 
+func TestALatePacketDoesNotCaptureTheNextClient(t *testing.T) {
+	p := newPair(t)
+	server, err := replica.NewServer(p.from.World, parts...)
+	require.NoError(t, err)
+	p.from.crowd(5)
+	var late [][]byte
+	for range 3 {
+		p.sync()
+		p.requireSame()
+		late = append(late, p.send()...)
+		p.client.Close()
+		p.peer = server.Join()
+		p.client, err = replica.NewClient(p.to.World, parts...)
+		require.NoError(t, err)
+		for _, packet := range late {
+			require.ErrorIs(t, p.client.Receive(packet), replica.ErrMismatch)
+		}
+	}
+}
+
 func TestATrackBracketsAStep(t *testing.T) {
 	p := newPair(t)
 	track, err := replica.NewTrack[Pos](p.client, 4)
