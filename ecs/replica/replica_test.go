@@ -139,6 +139,22 @@ func TestPrioritiesShareABudgetAndStarveNothing(t *testing.T) {
 	assert.Len(t, seen, len(crowd))
 }
 
+func TestABudgetHoldsWhenAcksComeDuringASend(t *testing.T) {
+	p := newPair(t)
+	for _, e := range p.from.crowd(8) {
+		p.from.motto.Set(e, Motto{strings.Repeat("x", 3000)})
+	}
+	p.send() // which is lost
+	p.peer.Budget = 4000
+	for range 12 {
+		bytes := 0
+		p.peer.SeeQuery(p.from.all)
+		require.NoError(t, p.peer.Send(func(packet []byte) { bytes += p.deliver([][]byte{packet}) }))
+		require.LessOrEqual(t, bytes, p.peer.Budget)
+	}
+	p.requireSame()
+}
+
 func TestALongUpdateGetsThroughLossWhole(t *testing.T) {
 	p := newPair(t)
 	long := strings.Repeat("x", replica.MaxUpdate-100)

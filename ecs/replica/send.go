@@ -36,10 +36,11 @@ func (p *Peer) Send(emit func(packet []byte)) error {
 	s.room = 8 * (size - s.header)
 	s.encode(p)
 	splitErr := p.startSplits(s, size)
-	if s.cut(s.entries)+p.dueBytes() <= budget {
+	if left := budget - s.cut(s.entries); p.dueBytes() <= left {
 		s.emitRecords(p, wholeRange, s.entries, emit)
-		for i := range p.channels {
-			p.emitFragments(s, &p.channels[i], budget, emit)
+		for i := range p.channels { // more may be due by now, if emit has passed on an ack
+			spent, _ := p.emitFragments(s, &p.channels[i], left, emit)
+			left -= spent
 		}
 	} else {
 		s.emitMostUrgent(p, budget, emit)
