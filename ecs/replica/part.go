@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -186,9 +187,26 @@ func (pr *protocol) add(from Part) (p *part, err error) {
 		p.blob = s.blobs
 		s.blobs++
 	}
-	p.access = from.bind(pr.world, p)
+	if err := p.bindTo(pr.world, from); err != nil {
+		return nil, err
+	}
 	s.parts, s.words = append(s.parts, p), p.end()
 	return p, nil
+}
+
+// bindTo fails where the world refuses a type for its role, or a relation's options, with a panic.
+func (p *part) bindTo(w *ecs.World, from Part) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case runtime.Error:
+			panic(cause)
+		default:
+			err = fmt.Errorf("the %v cannot be listed: %v", p, cause)
+		}
+	}()
+	p.access = from.bind(w, p)
+	return nil
 }
 
 func (p *part) quantise(option Option) error {

@@ -403,6 +403,9 @@ func TestWhatCannotBeSentIsRefusedWithItsCause(t *testing.T) {
 	for cause, list := range map[string][]replica.Part{
 		"holds a map[int]int":    {replica.Component[struct{ M map[int]int }]()},
 		"more than 262144":       {replica.Resource[[1 << 19]byte]()},
+		"used for resources":     {replica.Resource[Bag]()},
+		"Words is a string":      {replica.Shared[Motto]()},
+		"with other options":     {replica.Relation[Likes](ecs.OneTarget())},
 		"listed twice":           {replica.Component[Pos](), replica.Component[Pos]()},
 		"a Part is zero":         {{}},
 		"positive number, not 0": {replica.Component[Pos](replica.Precision(0))},
