@@ -196,3 +196,20 @@ func TestAFailedLoadDestroysWhatItsMigrationsMade(t *testing.T) {
 	require.ErrorIs(t, err, io.EOF)
 	require.Equal(t, []int{0, 0}, []int{alive, w.Stats().Buffers})
 }
+
+func TestDiscardFreesOnlyWhatWasNotStored(t *testing.T) {
+	type label struct{ Text ecs.Text }
+	w := ecs.NewWorld()
+	defer w.Close()
+	labels := ecs.ComponentOf[label](w)
+	stored, queued, unused := ecs.NewText(w, "stored"), ecs.NewText(w, "queued"), ecs.NewText(w, "unused")
+	a, b := w.Spawn(labels.With(label{stored})), w.Spawn()
+	w.Commands().Set(b, labels.With(label{queued}))
+	for _, text := range []ecs.Text{stored, queued, unused, unused, {}} {
+		text.Discard(w)
+	}
+	require.NoError(t, w.Flush())
+	require.True(t, unused.Stale(w))
+	require.Equal(t, "storedqueued", labels.Get(a).Text.Value(w)+labels.Get(b).Text.Value(w))
+	require.Equal(t, 2, w.Stats().Buffers)
+}

@@ -22,8 +22,8 @@ import (
 // Change a stored List by calling its methods through the pointer from Get or Write,
 // not on a copy from Value, which shares the contents unless there are none. To copy
 // one to another entity use Set, not assignment, and to swap two swap through
-// pointers. Contents that are assigned over, or never stored, stay allocated until
-// [World.Reset].
+// pointers. Contents that are assigned over, or neither stored nor discarded, stay
+// allocated until [World.Reset].
 //
 // Changing a List is a write to its component, not a structural change.
 //
@@ -97,6 +97,14 @@ func (l List[T]) Stale(w *World) bool {
 	return !heap.Valid(*ref)
 }
 
+// Discard frees a list from [NewList] that will not be stored after all, as when Set has failed.
+// It leaves alone one that Set, a spawn or a command has taken. Do not call it on one that was
+// assigned to a stored value through a pointer.
+func (l List[T]) Discard(w *World) {
+	heap, ref := w.heapOf(&l.ref)
+	heap.FreeUnowned(*ref)
+}
+
 // splice keeps some bytes of the list and appends items.
 func (l *List[T]) splice(w *World, keep int, items []T, mayBeStored bool) {
 	contentOf(w, l.ref) // refuses a stale one
@@ -156,6 +164,9 @@ func (t *Text) Set(w *World, s string) { (*List[byte])(t).Set(w, bytesOf(s)...) 
 
 // Stale reports whether the text was freed, or is of another world.
 func (t Text) Stale(w *World) bool { return List[byte](t).Stale(w) }
+
+// Discard frees a text that will not be stored after all, as [List.Discard] does.
+func (t Text) Discard(w *World) { List[byte](t).Discard(w) }
 
 // bytesOf is for callees that only read.
 func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -32,6 +32,8 @@ func Resource[T any](options ...Option) Part {
 // A spawnable part can be given to a new entity at once.
 type spawnable interface {
 	with(c *Client, g *ghost) ecs.Value
+	// discard follows with, and frees what the world has not taken of the value.
+	discard(c *Client)
 }
 
 // spares lends out scratch memory to peers that send at the same time. Unlike a sync.Pool, it keeps it.
@@ -120,6 +122,8 @@ func (a *component[T]) with(c *Client, g *ghost) ecs.Value {
 	return a.handle.With(a.next)
 }
 
+func (a *component[T]) discard(c *Client) { discardValue(&a.next, a.part, c) }
+
 func (a *component[T]) write(c *Client, g *ghost) bool {
 	state := g.words[a.first]
 	if state == absent {
@@ -128,6 +132,7 @@ func (a *component[T]) write(c *Client, g *ghost) bool {
 		}
 		return true
 	}
+	defer a.discard(c)
 	decodeValue(&a.next, a.part, c, g)
 	if old := a.handle.ReadOnly().Get(g.local); old == nil || !sameValue(a.part, old, &a.next) {
 		a.handle.Set(g.local, a.next)
@@ -166,6 +171,8 @@ func (a *shared[T]) with(c *Client, g *ghost) ecs.Value {
 	decodeValue(&a.next, a.part, c, g)
 	return a.handle.With(a.next)
 }
+
+func (a *shared[T]) discard(*Client) {}
 
 func (a *shared[T]) write(c *Client, g *ghost) bool {
 	if g.words[a.first] == absent {

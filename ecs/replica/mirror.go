@@ -135,7 +135,19 @@ func (c *Client) withdraw(g *ghost) {
 	c.markReferrers(g.remote)
 }
 
+func (c *Client) discardValues() {
+	for _, p := range c.entities.parts {
+		if p.blob < 0 {
+			continue
+		}
+		if part, ok := p.access.(spawnable); ok {
+			part.discard(c)
+		}
+	}
+}
+
 func (c *Client) spawn(g *ghost) {
+	defer c.discardValues()
 	c.values = append(c.values[:0], c.remote.With(Remote{uint64(g.remote)}))
 	for i, p := range c.entities.parts {
 		part, ok := p.access.(spawnable)

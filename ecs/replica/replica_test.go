@@ -315,6 +315,22 @@ func TestAFullClientShowsNoHalfEntityAndRecovers(t *testing.T) {
 	assert.Equal(t, len(crowd), p.to.Stats().Buffers, "failed attempts leave no text behind")
 }
 
+func TestAValueThatFitsInPartLeavesNothingBehind(t *testing.T) {
+	p := newPair(t, ecs.WithMemoryLimit(1<<20))
+	e := p.from.Spawn()
+	p.sync()
+	p.from.bag.Set(e, Bag{ecs.NewText(p.from.World, "fits"), ecs.NewList(p.from.World, make([]Item, 100_000)...)})
+	var err error
+	for range 6 {
+		for _, packet := range p.send() {
+			err = p.client.Receive(packet)
+			require.Zero(t, p.to.Stats().Buffers)
+		}
+		p.deliver(nil)
+	}
+	require.ErrorIs(t, err, arena.ErrOutOfMemory)
+}
+
 func TestAnObserversPanicOnlyPutsTheWorkOff(t *testing.T) {
 	p := newPair(t)
 	p.from.crowd(5)

@@ -138,6 +138,17 @@ func decodeValue[T any](v *T, p *part, c *Client, g *ghost) {
 	}
 }
 
+// discardValue frees each Text and List from decodeValue that the world has not taken.
+func discardValue[T any](v *T, p *part, c *Client) {
+	for i := range p.value.Variable {
+		if l := &p.value.Variable[i]; l.Kind != leaves.String {
+			list := (*ecs.List[byte])(unsafe.Add(unsafe.Pointer(v), l.Offset))
+			list.Discard(c.world)
+			*list = ecs.List[byte]{}
+		}
+	}
+}
+
 // sameValue reports whether two values are known to be equal, bit for bit.
 func sameValue[T any](p *part, a, b *T) bool {
 	for i := range p.numbers {
