@@ -7,6 +7,7 @@ import (
 )
 
 // Remote is a component of each entity that a [Client] has made, for queries. Do not change it.
+// Remove it from a clone of a copy, or the client may take that for one of its own.
 type Remote struct {
 	handle uint64 // no Entity, as it means nothing in this world
 }
