@@ -3,6 +3,7 @@ package replica_test
 import (
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -73,6 +74,39 @@ func TestReferencesFollowTheirTargetsIntoAndOutOfView(t *testing.T) {
 		require.Empty(t, p.difference(view))
 		require.Equal(t, local, p.client.Local(e), "the copy outlives that of its parent and target")
 	}
+}
+
+func TestPacketsDoNotNameWhatIsOutOfView(t *testing.T) {
+	body := func(refers bool) []byte {
+		p := newPair(t)
+		e, hidden := p.from.Spawn(), p.from.Spawn()
+		if !refers {
+			hidden = 0
+		}
+		p.from.mixed.Set(e, Mixed{Other: hidden})
+		p.from.bag.Set(e, Bag{Items: ecs.NewList(p.from.World, Item{Giver: hidden})})
+		p.from.score.Get().Leader = hidden
+		p.from.likes.Link(e, hidden, Likes{1})
+		_, err := p.from.SetParent(e, hidden)
+		require.NoError(t, err)
+		packet := p.send(e)[0]
+		return packet[10 : len(packet)-4]
+	}
+	assert.Equal(t, body(false), body(true))
+}
+
+func TestUpdatesStaySmallWhileAcksLag(t *testing.T) {
+	p := newPair(t)
+	crowd := p.from.crowd(100)
+	var underWay [][][]byte
+	var bytes []int
+	for round := range 300 {
+		p.from.walk(crowd)
+		if underWay = append(underWay, p.send()); round >= 2 {
+			bytes = append(bytes, p.deliver(underWay[round-2]))
+		}
+	}
+	assert.Less(t, slices.Max(bytes[10:]), 25+100*4)
 }
 
 func TestTheClientsOwnTiesStay(t *testing.T) {
