@@ -125,7 +125,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	eachImport(t, func(pkg, file, imported string) {
 		imported, own := strings.CutPrefix(imported, module)
 		switch {
-		case !own, strings.HasSuffix(pkg, "/demotest"), strings.HasPrefix(pkg, "internal/bench"), strings.HasPrefix(pkg, "internal/cmd"):
+		case !own, strings.HasSuffix(pkg, "/demotest"), pkg == "internal/recordtest", strings.HasPrefix(pkg, "internal/bench"), strings.HasPrefix(pkg, "internal/cmd"):
 		case strings.HasPrefix(pkg, "docs/"):
 			assert.False(t, strings.HasPrefix(imported, "internal/"), "%s/%s.go imports %s, which users cannot", pkg, file, imported)
 		default:

@@ -107,7 +107,7 @@ func (sim *Simulation[P]) Step(dt float64) error {
 	s := &sim.engine
 	return s.do(func() error {
 		if err := s.advance(ranks.Step, s.steps+1, func(t *tile) error { return t.world.Update(dt) }); err != nil {
-			return fmt.Errorf("step %d: %w", s.steps-1, err)
+			return err
 		}
 		return s.balanceByTime()
 	})

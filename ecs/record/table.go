@@ -197,7 +197,7 @@ func (t *Table) Close() error {
 		return nil
 	}
 	t.closed = true
-	return named(t.folder.dir, errors.Join(t.dropUndone(), t.closePart()))
+	return named(t.folder.dir, errors.Join(t.closeFile(), t.dropUndone(), t.closePart()))
 }
 
 // Latest yields the names and numbers in the newest row that this Table has written, step first, for a

@@ -4,8 +4,10 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/basalt/basalt/docs/examples/internal/demo"
 	"github.com/basalt/basalt/ecs"
@@ -15,10 +17,16 @@ func main() { program().Main() }
 
 func program() demo.Program {
 	var m *model
-	return demo.Program{
+	var s study
+	p := demo.Program{
 		Name: "epidemic", N: 1_000_000, Steps: 100, DT: 1,
+		Flags: func(flags *flag.FlagSet) {
+			flags.StringVar(&s.dir, "sweep", "", "run a sweep over the rate of infection in this `folder`, and plot it")
+			flags.IntVar(&s.replicates, "replicates", 4, "number of runs for each rate in a sweep")
+			flags.DurationVar(&s.checkpoint, "checkpoint", time.Minute, "time between the checkpoints of a sweep")
+		},
 		Build: func(w *ecs.World, n int, seed uint64) (draw func(*demo.Canvas), err error) {
-			if m, err = newModel(w, seed); err != nil {
+			if m, err = newModel(w, seed, usualBeta); err != nil {
 				return nil, err
 			}
 			return m.draw, m.populate(n)
@@ -29,6 +37,13 @@ func program() demo.Program {
 			return err
 		},
 	}
+	p.Drive = func(o demo.Options, stdout, stderr io.Writer) error {
+		if s.dir == "" {
+			return p.Simulate(o, stdout, stderr)
+		}
+		return s.run(o, stdout, stderr)
+	}
+	return p
 }
 
 // draw shows the first people in rows, over a line that grows with the days.

@@ -21,7 +21,7 @@ func TestProgram(t *testing.T) {
 func TestTheRiskOfADay(t *testing.T) {
 	w := ecs.NewWorld()
 	defer w.Close()
-	m, err := newModel(w, 1)
+	m, err := newModel(w, 1, usualBeta)
 	require.NoError(t, err)
 	const groups = 5000
 	for range groups {
@@ -34,7 +34,7 @@ func TestTheRiskOfADay(t *testing.T) {
 		m.knows.Link(well, ill, Knows{})
 	}
 	require.NoError(t, w.Update(1))
-	escapes := math.Exp(-beta*(0.5+1.0/2)) * (1 - beta*0.1)
+	escapes := math.Exp(-usualBeta*(0.5+1.0/2)) * (1 - usualBeta*0.1)
 	assert.InDelta(t, groups*(1-escapes), m.tally.Value()[Exposed], 4*math.Sqrt(groups*escapes*(1-escapes)))
 	assert.EqualValues(t, groups, m.tally.Value()[Infectious])
 }

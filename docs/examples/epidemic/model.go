@@ -33,7 +33,7 @@ const (
 	Recovered
 )
 
-const beta = 0.25
+const usualBeta = 0.25
 
 type model struct {
 	*ecs.World
@@ -47,11 +47,12 @@ type model struct {
 	tally     ecs.Resource[Tally]
 	people    *ecs.Query
 	seed      uint64
+	beta      float64 // how catching the disease is
 }
 
-func newModel(w *ecs.World, seed uint64) (*model, error) {
+func newModel(w *ecs.World, seed uint64, beta float64) (*model, error) {
 	m := &model{
-		World: w, seed: seed, health: ecs.ComponentOf[Health](w), age: ecs.ComponentOf[Age](w), tally: ecs.ResourceOf[Tally](w),
+		World: w, seed: seed, beta: beta, health: ecs.ComponentOf[Health](w), age: ecs.ComponentOf[Age](w), tally: ecs.ResourceOf[Tally](w),
 		livesIn:   ecs.RelationOf[LivesIn](w, ecs.OneTarget()),
 		worksAt:   ecs.RelationOf[WorksAt](w, ecs.OneTarget()),
 		knows:     ecs.RelationOf[Knows](w, ecs.Symmetric()),
@@ -72,6 +73,7 @@ func (m *model) dice(name string) simd.Dice { return simd.NewDice(m.seed, m.Step
 // spread has each infectious person expose some of their household, workplace and acquaintances.
 func (m *model) spread(s ecs.Step) {
 	met, home, work := m.dice("met"), m.dice("home"), m.dice("work")
+	beta := m.beta
 	atHome := 1 - simd.ExpOf(-beta*0.5)
 	m.people.ParallelCommands(s.Commands, func(c ecs.Chunk, cmd *ecs.Commands) {
 		expose := func(who ecs.Entity) { m.exposures.Send(cmd, Exposure{who}) }

@@ -42,5 +42,6 @@ func (m *model) populate(n int) error {
 		}
 	}
 	_, err := m.knows.LinkAll(from, to, nil)
+	m.count(ecs.Step{})
 	return err
 }

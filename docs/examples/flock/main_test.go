@@ -7,14 +7,22 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/basalt/basalt/docs/examples/flock/birds"
 	"github.com/basalt/basalt/docs/examples/internal/demotest"
 	"github.com/basalt/basalt/ecs"
 )
 
 func TestProgram(t *testing.T) {
-	demotest.Check(t, program, "286e26c4c556aaff", "-n", "10000", "-steps", "10")
+	demotest.Check(t, program, "e4ac15e948ac57ce", "-n", "10000", "-steps", "10")
 	demotest.RollsBack(t, program, 500, 33)
 }
+
+type (
+	Position = birds.Position
+	Velocity = birds.Velocity
+)
+
+const sight, separation, cohere, separate, match = birds.Sight, birds.Separation, birds.Cohere, birds.Separate, birds.Match
 
 type bird struct {
 	pos Position
@@ -47,10 +55,10 @@ type plain struct {
 	cells          int
 }
 
-func newPlain(birds []bird) *plain {
-	n := len(birds)
-	cells := int(sideFor(n) / sight)
-	return &plain{birds, make([]bird, n), make([]pull, n), make([]int32, cells*cells+2), make([]int32, n), sideFor(n), cells}
+func newPlain(all []bird) *plain {
+	n := len(all)
+	cells := int(birds.SideFor(n) / sight)
+	return &plain{all, make([]bird, n), make([]pull, n), make([]int32, cells*cells+2), make([]int32, n), birds.SideFor(n), cells}
 }
 
 func (m *plain) cell(x float64) int { return min(int(x*(float64(m.cells)/m.side)), m.cells-1) }
@@ -178,8 +186,8 @@ func (m *plain) move() {
 		n := max(p.neighbours, 1)
 		x, y := b.vel.X*n+p.x, b.vel.Y*n+p.y
 		scale := 1 / math.Sqrt(x*x+y*y)
-		b.vel = Velocity{x * scale, y * scale}
-		b.pos = Position{inside(b.pos.X + b.vel.X), inside(b.pos.Y + b.vel.Y)}
+		b.vel = Velocity{X: x * scale, Y: y * scale}
+		b.pos = Position{X: inside(b.pos.X + b.vel.X), Y: inside(b.pos.Y + b.vel.Y)}
 	}
 }
 

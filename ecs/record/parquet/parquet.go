@@ -5,8 +5,8 @@ package parquet
 import (
 	"errors"
 	"io"
-	"math"
 	"reflect"
+	"slices"
 
 	pq "github.com/parquet-go/parquet-go"
 
@@ -29,7 +29,7 @@ const (
 
 func (format) NewWriter(dst io.Writer, fields []record.Field) (record.Writer, error) {
 	schema := schemaOf(fields)
-	config, err := pq.NewWriterConfig(schema, pq.CreatedBy("basalt", "1", "record"), pq.PageBufferSize(math.MaxInt32),
+	config, err := pq.NewWriterConfig(schema, pq.CreatedBy("basalt", "1", "record"), pq.PageBufferSize(16*pageRows),
 		pq.DefaultEncoding(&pq.Plain), pq.DataPageStatistics(false))
 	if err != nil {
 		return nil, err
@@ -55,8 +55,14 @@ func (w *writer) Write(rows []record.Values) error {
 		w.rows += to - from
 		for i, column := range w.columns {
 			w.values = appendValues(w.values[:0], i, w.fields[i], rows[i], from, to)
-			if _, err := column.WriteRowValues(w.values); err != nil {
-				return err
+			atOnce := to - from
+			if w.fields[i].Kind == reflect.String { // which may fill a page early, and must do so at the same row
+				atOnce = 1
+			}
+			for values := range slices.Chunk(w.values, atOnce) {
+				if _, err := column.WriteRowValues(values); err != nil {
+					return err
+				}
 			}
 			if w.rows%pageRows == 0 {
 				if err := column.Flush(); err != nil {

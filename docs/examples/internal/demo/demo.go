@@ -98,7 +98,7 @@ func (p Program) Simulate(o Options, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	times, err := o.Play(w, func() error { return w.Update(p.DT) }, draw, stderr)
+	times, err := o.Play(Show{Steps: w.Steps, Step: func() error { return w.Update(p.DT) }, Draw: draw}, stderr)
 	if err == nil && p.Finish != nil {
 		err = p.Finish(w, stdout)
 	}
@@ -108,9 +108,16 @@ func (p Program) Simulate(o Options, stdout, stderr io.Writer) error {
 	return times.Report(stdout, w.Len(), w.Steps(), w.Checksum())
 }
 
-// Play calls step until a world has made o.Steps, with the progress and the GIF.
-func (o Options) Play(w *ecs.World, step func() error, draw func(*Canvas), stderr io.Writer) (*Timings, error) {
-	movie, err := newFilm(o.GIF, o.Steps, draw)
+// Show is a simulation that is ready to run.
+type Show struct {
+	Steps func() uint64 // made so far
+	Step  func() error
+	Draw  func(*Canvas)
+}
+
+// Play steps a simulation until it has made o.Steps, with the progress and the GIF.
+func (o Options) Play(show Show, stderr io.Writer) (*Timings, error) {
+	movie, err := newFilm(o.GIF, o.Steps, show.Draw)
 	if err != nil {
 		return nil, err
 	}
@@ -120,9 +127,9 @@ func (o Options) Play(w *ecs.World, step func() error, draw func(*Canvas), stder
 	defer bar.erase()
 	runtime.GC() // so that no cycle begun by the set-up is counted
 	before := gcCycles()
-	for w.Steps() < uint64(o.Steps) {
-		number, start := int(w.Steps()), time.Now()
-		if err := step(); err != nil {
+	for show.Steps() < uint64(o.Steps) {
+		number, start := int(show.Steps()), time.Now()
+		if err := show.Step(); err != nil {
 			return nil, fmt.Errorf("step %d: %w", number, err)
 		}
 		times.add(time.Since(start))

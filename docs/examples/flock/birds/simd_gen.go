@@ -2,7 +2,7 @@
 
 //lint:file-ignore SA4*,SA5*,SA9* Inlining leaves code that no one would write by hand.
 
-package main
+package birds
 
 import (
 	"math"

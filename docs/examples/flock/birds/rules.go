@@ -1,4 +1,4 @@
-package main
+package birds
 
 import (
 	"math"
@@ -15,22 +15,23 @@ type (
 	Pull struct{ X, Y, Neighbours float64 }
 )
 
+// The rules' numbers.
 const (
 	areaPerBird             = 50
-	sight, separation       = 5, 1
-	cohere, separate, match = 0.03, 0.015, 0.05
+	Sight, Separation       = 5, 1
+	Cohere, Separate, Match = 0.03, 0.015, 0.05
 )
 
 //simd:kernel Meet
 func meet(pairs []spatial.Pair[Position], toA, toB []Pull, headings []Velocity) {
 	for i, pair := range pairs {
-		d, attraction := pair.Offset, cohere
-		if d.X*d.X+d.Y*d.Y < separation*separation {
-			attraction -= separate
+		d, attraction := pair.Offset, Cohere
+		if d.X*d.X+d.Y*d.Y < Separation*Separation {
+			attraction -= Separate
 		}
 		a, b := headings[pair.A], headings[pair.B]
-		toA[i] = Pull{b.X*match + d.X*attraction, b.Y*match + d.Y*attraction, 1}
-		toB[i] = Pull{a.X*match - d.X*attraction, a.Y*match - d.Y*attraction, 1}
+		toA[i] = Pull{b.X*Match + d.X*attraction, b.Y*Match + d.Y*attraction, 1}
+		toB[i] = Pull{a.X*Match - d.X*attraction, a.Y*Match - d.Y*attraction, 1}
 	}
 }
 

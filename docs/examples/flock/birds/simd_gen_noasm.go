@@ -2,7 +2,7 @@
 
 //go:build !(amd64 || arm64) || purego
 
-package main
+package birds
 
 func simdMeet(_ *simdMeetArgs, from, _, _ int) int { return from }
 

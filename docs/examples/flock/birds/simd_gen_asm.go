@@ -2,7 +2,7 @@
 
 //go:build (amd64 || arm64) && !purego
 
-package main
+package birds
 
 import (
 	"unsafe"

@@ -1,0 +1,6 @@
+//go:build mpi
+
+package launch
+
+// MPI reports whether the tests were built with -tags mpi.
+const MPI = true
