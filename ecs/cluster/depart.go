@@ -120,7 +120,7 @@ func (t *tile) findMigrants() {
 				t.migrants, t.leaving[below], t.tied[e], t.tied[below] = append(t.migrants, below), to, true, true
 			}
 			if q, ok := t.pointOf(below); ok {
-				if len(outside(nil, q[:], 3, t.heart)) == 0 {
+				if t.heart.holds(q) {
 					t.edge = append(t.edge, below) // the loop does not reach it
 				}
 				if wrapped != p {

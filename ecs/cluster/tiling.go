@@ -181,12 +181,20 @@ func (t *tiling) heart(at [3]int) (b box) {
 	return b
 }
 
-// outside appends the rows of a column of positions that are not strictly within a box.
+func (b *box) holds(p point) bool {
+	return p[0] > b.lo[0] && p[0] < b.hi[0] && p[1] > b.lo[1] && p[1] < b.hi[1] && p[2] > b.lo[2] && p[2] < b.hi[2]
+}
+
+// outside appends the rows of a column of positions that a box does not hold.
 func outside[L float32 | float64](dst []int32, lanes []L, dimensions int, b box) []int32 {
-	x0, x1, y0, y1, z0, z1 := b.lo[0], b.hi[0], b.lo[1], b.hi[1], b.lo[2], b.hi[2]
-	for row, i := int32(0), 0; i+1 < len(lanes); row, i = row+1, i+dimensions {
-		x, y := float64(lanes[i]), float64(lanes[i+1])
-		if !(x > x0 && x < x1 && y > y0 && y < y1) || dimensions == 3 && !(float64(lanes[i+2]) > z0 && float64(lanes[i+2]) < z1) {
+	x0, x1, y0, y1 := b.lo[0], b.hi[0], b.lo[1], b.hi[1]
+	for row := int32(0); dimensions == 2 && len(lanes) >= 2; row, lanes = row+1, lanes[2:] {
+		if x, y := float64(lanes[0]), float64(lanes[1]); !(x > x0 && x < x1 && y > y0 && y < y1) {
+			dst = append(dst, row)
+		}
+	}
+	for row := int32(0); len(lanes) >= 3; row, lanes = row+1, lanes[3:] {
+		if !b.holds(point{float64(lanes[0]), float64(lanes[1]), float64(lanes[2])}) {
 			dst = append(dst, row)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 )
 
@@ -38,28 +39,37 @@ type csvWriter struct {
 	dst    io.Writer
 	fields []Field
 	header []byte
-	shares [][]byte
+	shares [64][]byte
 }
 
 // Write shares the rows among the cores, since finding a float's digits takes most of the time.
-func (w *csvWriter) Write(rows []Values) error {
+func (w *csvWriter) Write(rows []Values) (err error) {
 	n := len(rows[0].Bits)
-	shares := max(1, min(runtime.GOMAXPROCS(0), n*len(rows)/8192))
-	for len(w.shares) < shares {
-		w.shares = append(w.shares, nil)
+	shares := max(1, min(64, n*len(rows)/8192))
+	if shares == 1 || runtime.GOMAXPROCS(0) == 1 {
+		w.shares[0] = w.appendRows(w.shares[0][:0], rows, 0, n)
+		_, err := w.dst.Write(w.shares[0])
+		return err
 	}
-	var others sync.WaitGroup
-	for i := 1; i < shares; i++ {
-		others.Go(func() { w.shares[i] = w.appendRows(w.shares[i][:0], rows, i*n/shares, (i+1)*n/shares) })
+	var next atomic.Int32
+	var all sync.WaitGroup
+	turns := make([]sync.Mutex, shares+1) // each is unlocked once the shares before it are written
+	for i := range shares {
+		turns[i+1].Lock()
 	}
-	w.shares[0] = w.appendRows(w.shares[0][:0], rows, 0, n/shares)
-	others.Wait()
-	for _, text := range w.shares[:shares] {
-		if _, err := w.dst.Write(text); err != nil {
-			return err
-		}
+	for core := range min(runtime.GOMAXPROCS(0), shares) {
+		all.Go(func() {
+			for i := int(next.Add(1)) - 1; i < shares; i = int(next.Add(1)) - 1 {
+				w.shares[core] = w.appendRows(w.shares[core][:0], rows, i*n/shares, (i+1)*n/shares)
+				if turns[i].Lock(); err == nil {
+					_, err = w.dst.Write(w.shares[core])
+				}
+				turns[i+1].Unlock()
+			}
+		})
 	}
-	return nil
+	all.Wait()
+	return err
 }
 
 func (w *csvWriter) appendRows(dst []byte, rows []Values, from, to int) []byte {

@@ -29,8 +29,11 @@ const (
 
 func (format) NewWriter(dst io.Writer, fields []record.Field) (record.Writer, error) {
 	schema := schemaOf(fields)
-	config, err := pq.NewWriterConfig(schema, pq.CreatedBy("basalt", "1", "record"), pq.PageBufferSize(16*pageRows),
-		pq.DefaultEncoding(&pq.Plain), pq.DataPageStatistics(false))
+	options := []pq.WriterOption{schema, pq.CreatedBy("basalt", "1", "record"), pq.PageBufferSize(16 * pageRows), pq.DefaultEncoding(&pq.Plain), pq.WriteBufferSize(0)}
+	for _, f := range fields[1:] { // readers skip by the step, and finding the other bounds takes a fifth of the time
+		options = append(options, pq.SkipPageBounds(f.Name), pq.SkipPageStatistics(f.Name))
+	}
+	config, err := pq.NewWriterConfig(options...)
 	if err != nil {
 		return nil, err
 	}
@@ -46,20 +49,20 @@ type writer struct {
 
 	groupRows  int
 	rows, text int // in the open row group
-	values     []pq.Value
+	converter  converter
 }
 
 func (w *writer) Write(rows []record.Values) error {
 	for from, n := 0, len(rows[0].Bits); from < n; {
-		to := w.fit(rows, from, min(n, from+512, from+pageRows-w.rows%pageRows, from+w.groupRows-w.rows))
+		to := w.fit(rows, from, min(n, from+atOnce, from+pageRows-w.rows%pageRows, from+w.groupRows-w.rows))
 		w.rows += to - from
 		for i, column := range w.columns {
-			w.values = appendValues(w.values[:0], i, w.fields[i], rows[i], from, to)
-			atOnce := to - from
+			w.converter.Field, w.converter.column = w.fields[i], i
+			together := to - from
 			if w.fields[i].Kind == reflect.String { // which may fill a page early, and must do so at the same row
-				atOnce = 1
+				together = 1
 			}
-			for values := range slices.Chunk(w.values, atOnce) {
+			for values := range slices.Chunk(w.converter.convert(rows[i], from, to), together) {
 				if _, err := column.WriteRowValues(values); err != nil {
 					return err
 				}

@@ -2,50 +2,57 @@ package parquet
 
 import (
 	"io"
-	"math"
 	"reflect"
+	"slices"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding"
 
 	"github.com/basalt/basalt/ecs/record"
 )
 
-func appendValues(dst []pq.Value, column int, f record.Field, v record.Values, from, to int) []pq.Value {
-	switch f.Kind {
+// atOnce is the most rows that are converted at a time.
+const atOnce = 512
+
+// converter turns one field's values into parquet-go's.
+type converter struct {
+	record.Field
+	column int
+	values []pq.Value
+	narrow [atOnce]uint32
+}
+
+// convert returns some rows, until the next call. Numbers go through a page, which makes values much
+// faster than a loop can here.
+func (c *converter) convert(v record.Values, from, to int) []pq.Value {
+	dst := slices.Grow(c.values[:0], to-from)[:to-from]
+	switch c.values = dst; c.Kind {
 	case reflect.String:
-		for _, text := range v.Texts[from:to] {
-			dst = append(dst, pq.ByteArrayValue([]byte(text)))
+		for i, text := range v.Texts[from:to] {
+			dst[i] = pq.ByteArrayValue([]byte(text))
 		}
 	case reflect.Bool:
-		for _, bits := range v.Bits[from:to] {
-			dst = append(dst, pq.BooleanValue(bits != 0))
+		for i, bits := range v.Bits[from:to] {
+			dst[i] = pq.BooleanValue(bits != 0)
 		}
-	case reflect.Float32:
-		for _, bits := range v.Bits[from:to] {
-			dst = append(dst, pq.FloatValue(math.Float32frombits(uint32(bits))))
-		}
-	case reflect.Float64:
-		for _, bits := range v.Bits[from:to] {
-			dst = append(dst, pq.DoubleValue(math.Float64frombits(bits)))
-		}
-	case reflect.Int64, reflect.Uint64:
-		for _, bits := range v.Bits[from:to] {
-			dst = append(dst, pq.Int64Value(int64(bits)))
-		}
+	case reflect.Float64, reflect.Int64, reflect.Uint64:
+		c.fill(pq.Int64Type, encoding.Uint64Values(v.Bits[from:to]))
 	default:
-		for _, bits := range v.Bits[from:to] {
-			dst = append(dst, pq.Int32Value(int32(bits)))
+		narrow := c.narrow[:to-from]
+		for i, bits := range v.Bits[from:to] {
+			narrow[i] = uint32(bits)
 		}
+		c.fill(pq.Int32Type, encoding.Uint32Values(narrow))
 	}
-	for i := 0; f.Optional && i < len(dst); i++ {
-		if dst[i] = dst[i].Level(0, 1, column); v.Missing[from+i] {
-			dst[i] = pq.NullValue().Level(0, 0, column)
+	for i := 0; c.Optional && i < len(dst); i++ {
+		if dst[i] = dst[i].Level(0, 1, c.column); v.Missing[from+i] {
+			dst[i] = pq.NullValue().Level(0, 0, c.column)
 		}
 	}
 	return dst
 }
 
-// readColumn undoes appendValues.
+// readColumn undoes convert.
 func readColumn(chunk pq.ColumnChunk, f record.Field) (v record.Values, err error) {
 	reader, buffer := pq.NewColumnChunkValueReader(chunk), make([]pq.Value, 512)
 	defer reader.Close()
@@ -67,4 +74,9 @@ func readColumn(chunk pq.ColumnChunk, f record.Field) (v record.Values, err erro
 		err = nil
 	}
 	return v, err
+}
+
+// fill gives the values only their bits, which is all that a column of floats reads of them.
+func (c *converter) fill(t pq.Type, data encoding.Values) {
+	_, _ = t.NewPage(c.column, len(c.values), data).Values().ReadValues(c.values) // it ends with io.EOF
 }
