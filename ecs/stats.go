@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/basalt/basalt/arena"
+	"github.com/basalt/basalt/internal/schedule"
 )
 
 // Stats describes a world at one moment.
@@ -22,6 +23,14 @@ type Stats struct {
 	Memory arena.Stats
 	// Systems are in the order they were added.
 	Systems []SystemStats
+	// Stages are in the order they run. There are none from a change of the systems until the next update.
+	Stages []StageStats
+}
+
+// StageStats names the systems that may run at once, and says how long applying their commands has taken.
+type StageStats struct {
+	Systems                     []string
+	LastCommands, TotalCommands time.Duration
 }
 
 // SystemStats is how long a system has taken, without applying its commands.
@@ -44,6 +53,13 @@ func (w *World) Stats() Stats {
 	for _, sys := range w.schedule.Systems {
 		s.Systems = append(s.Systems, SystemStats{sys.Name, !sys.Off, sys.Runs, sys.Last, sys.Total})
 	}
+	w.schedule.EachStage(func(systems []*schedule.System, last, total time.Duration) {
+		stage := StageStats{LastCommands: last, TotalCommands: total}
+		for _, sys := range systems {
+			stage.Systems = append(stage.Systems, sys.Name)
+		}
+		s.Stages = append(s.Stages, stage)
+	})
 	return s
 }
 

@@ -181,7 +181,11 @@ func (w *World) SetSystemEnabled(name string, on bool) bool {
 // calling goroutine has no profiler labels afterwards.
 func (w *World) Update(dt float64) error {
 	w.betweenUpdates("Update")
-	return w.schedule.Update(dt)
+	err := w.schedule.Update(dt)
+	for _, fn := range w.onUpdate {
+		(*fn)()
+	}
+	return err
 }
 
 // LastPanic returns the system and the stack of the last panic in a system or on a worker,

@@ -27,6 +27,8 @@ type World struct {
 	restores uint64
 	prefabs  prefab.Library
 	hidden   []*store.Component
+	onUpdate hooks[func()]
+	onSystem hooks[func(string, bool)]
 
 	dropped    []string // see DroppedFields
 	queryNames sync.Map

@@ -40,7 +40,7 @@ var layers = [][]string{
 	{"ecs"},
 	{"ecs/spatial", "internal/leaves"},
 	{"ecs/replica", "ecs/record", "ecs/cluster"},
-	{"ecs/sweep"},
+	{"ecs/sweep", "ecs/inspect"},
 
 	// The kernel compiler.
 	{"internal/simdgen/num", "internal/simdgen/fingerprint", "internal/simdgen/machine", "internal/simdgen/randkernel"},
@@ -60,6 +60,7 @@ var unsafeFiles = map[string]string{
 	"ecs/replica":        "links values",
 	"internal/leaves":    "leaves pack references",
 	"ecs/record":         "column",
+	"ecs/inspect":        "numbers",
 	"ecs/sweep":          "plan",
 	"ecs/cluster":        "tile",
 	"internal/ranks":     "mpi",

@@ -26,6 +26,8 @@ type Schedule struct {
 	Roster
 	// Updating is set while Update runs.
 	Updating bool
+	// Traced, if set, is told of each system's end and each sync point.
+	Traced func(name string, commands bool)
 
 	stages  []stage
 	missing error
@@ -100,7 +102,8 @@ func (s *Schedule) plan() {
 		for _, sys := range systems {
 			names = append(names, sys.Name)
 		}
-		s.stages = append(s.stages, stage{systems: systems, labels: labelled(strings.Join(names, "+")), schedule: s})
+		name := strings.Join(names, "+")
+		s.stages = append(s.stages, stage{systems: systems, name: name, labels: labelled(name), schedule: s})
 	}
 }
 
@@ -122,6 +125,9 @@ func (s *Schedule) Update(dt float64) error {
 	s.Updating, s.dt, s.started = true, dt, 0
 	s.openBookmarks()
 	defer s.endUpdate()
+	if s.Traced != nil {
+		s.Traced("", true)
+	}
 	now := pool.Now()
 	for i := range s.stages {
 		w.Expiry = store.Moment{Step: w.Steps + 1, Stage: int32(i)}
@@ -139,8 +145,13 @@ func (s *Schedule) Update(dt float64) error {
 		if w.ShowFrom(store.Moment{Step: w.Steps, Stage: int32(i + 1)}); s.regular && len(w.Stateful) > 0 {
 			s.expire(w.From)
 		}
-		if !s.Commands.Idle() {
+		if st.lastSync = 0; !s.Commands.Idle() {
+			before := now
 			err, now = errors.Join(err, s.Commands.Sync()), pool.Now()
+			st.lastSync, st.totalSync = now-before, st.totalSync+now-before
+			if s.Traced != nil {
+				s.Traced(st.name, true)
+			}
 		}
 		if err != nil {
 			return err
@@ -174,7 +185,20 @@ func (s *Schedule) runAlone(sys *System, start time.Duration) time.Duration {
 	if invariants.Debug && sys.Declared {
 		s.World.Access = sys.vet
 	}
-	return s.runSystem(sys, start)
+	end := s.runSystem(sys, start)
+	if s.Traced != nil && !sys.Off {
+		s.World.Access = nil
+		s.Traced(sys.Name, false)
+		return pool.Now()
+	}
+	return end
+}
+
+// EachStage visits the stages as they were last run, with the times of their sync points.
+func (s *Schedule) EachStage(visit func(systems []*System, last, total time.Duration)) {
+	for i := range s.stages {
+		visit(s.stages[i].systems, s.stages[i].lastSync, s.stages[i].totalSync)
+	}
 }
 
 func (s *Schedule) runSystem(sys *System, start time.Duration) time.Duration {

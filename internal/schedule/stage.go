@@ -17,9 +17,12 @@ import (
 // All of them run even if one panics, as they may have on several workers.
 type stage struct {
 	systems  []*System
+	name     string
 	labels   context.Context
 	schedule *Schedule
 	alone    bool // see pool.Job.SlowToShare
+
+	lastSync, totalSync time.Duration
 }
 
 // runDeclared runs a stage of systems with declared access, starting at the time
@@ -47,10 +50,10 @@ func (st *stage) runDeclared(now time.Duration) time.Duration {
 }
 
 // worthSharing reports whether running the systems at once would have saved enough last
-// time. They run one at a time in a debug build, to know whose each access is, and when
+// time. They run one at a time in a debug build or a trace, to know whose each access is, and when
 // they see different events.
 func (st *stage) worthSharing() bool {
-	if s := st.schedule; invariants.Debug || s.Workers.Size() == 1 || !s.regular || st.alone {
+	if s := st.schedule; invariants.Debug || s.Workers.Size() == 1 || !s.regular || st.alone || s.Traced != nil {
 		return false
 	}
 	var total, longest time.Duration

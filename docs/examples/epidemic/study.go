@@ -29,8 +29,8 @@ type study struct {
 }
 
 func (s study) run(o demo.Options, stdout, stderr io.Writer) error {
-	if o.GIF != "" {
-		return errors.New("a sweep has no -gif")
+	if o.GIF != "" || o.Inspection != (demo.Inspection{}) {
+		return errors.New("a sweep has no -gif and no -inspect")
 	}
 	experiment := sweep.Experiment[Params]{
 		Params:     sweep.Vary([]Params{{People: o.N, Series: o.Seed}}, func(p *Params, beta float64) { p.Beta = beta }, 0.15, 0.2, 0.25, 0.3, 0.4),

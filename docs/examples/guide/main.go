@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/basalt/basalt/docs/examples/internal/demo"
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/simd"
 )
@@ -114,6 +115,7 @@ func run(out io.Writer) error {
 		return err
 	}
 	defer w.Close()
+	defer demo.Inspect(w)()
 	if err := advance(w, 120); err != nil {
 		return err
 	}
@@ -125,6 +127,7 @@ func run(out io.Writer) error {
 }
 
 func main() {
+	demo.ParseFlags()
 	if err := run(os.Stdout); err != nil {
 		log.Fatal(err)
 	}

@@ -4,6 +4,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/basalt/basalt/docs/examples/internal/demo"
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/simd"
 )
@@ -40,6 +41,11 @@ func chase(vel []Velocity, pos, goals []Position, found simd.Mask) {
 }
 
 func main() {
+	demo.ParseFlags()
+	run()
+}
+
+func run() {
 	const dt = 0.5
 	w := ecs.NewWorld()
 	defer w.Close()
@@ -50,6 +56,7 @@ func main() {
 		last = w.Spawn(pos.With(Position{float32(i * i), 0}), vel.With(Velocity{}), health.With(Health{float32(i), 2, 100}), target.With(Target{last}))
 	}
 	units := w.Query(pos, vel, health, target)
+	defer demo.Inspect(w)()
 
 	fallen, damage := 0, make([]float32, ecs.MaxChunkLen)
 	simd.Fill(damage, 10)

@@ -7,7 +7,7 @@ import (
 )
 
 func Example() {
-	main()
+	run()
 	// Output: 10 {-197 0}
 }
 

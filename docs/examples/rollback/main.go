@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"os"
 
+	"github.com/basalt/basalt/docs/examples/internal/demo"
 	"github.com/basalt/basalt/ecs"
 )
 
@@ -22,6 +23,7 @@ const (
 )
 
 func main() {
+	demo.ParseFlags()
 	if err := run(os.Stdout, 1); err != nil {
 		log.Fatal(err)
 	}
@@ -43,6 +45,7 @@ func run(out io.Writer, seed uint64) (err error) {
 		defer func() { err = errors.Join(err, peers[i].close()) }()
 	}
 	referee := peers[2]
+	defer demo.Inspect(referee.world)()
 
 	rng := rand.New(rand.NewPCG(seed, 0))
 	var pressed [2]input

@@ -20,11 +20,13 @@ const maxClients = 500
 
 func program() demo.Program {
 	var s server
+	var snare uint64
 	return demo.Program{
 		Name: "skirmish", N: 120_000, Steps: 250, DT: tick,
 		Flags: func(flags *flag.FlagSet) {
 			flags.IntVar(&s.clients, "clients", 4, "number of clients")
 			flags.Float64Var(&s.loss, "loss", 0.1, "`share` of the packets that are lost, each way")
+			flags.Uint64Var(&snare, "snare", 0, "plant a fault in this `step`, to hunt with -inspect: a hero's velocity is switched off")
 		},
 		Build: func(w *ecs.World, n int, seed uint64) (draw func(*demo.Canvas), err error) {
 			if s.clients < 0 || s.clients > maxClients {
@@ -37,7 +39,10 @@ func program() demo.Program {
 				return nil, err
 			}
 			s.populate()
-			if s.clients > 0 {
+			if snare > 0 {
+				err = w.AddSystemFunc("snare", s.snare(snare))
+			}
+			if s.clients > 0 && err == nil {
 				err = w.AddSystem("serve", &s)
 			}
 			return s.draw, err

@@ -69,7 +69,7 @@ func (s settings) run(p cluster.Process, stdout, stderr io.Writer) error {
 		return fmt.Errorf("the checkpoint is at step %d, past -steps %d", sim.Steps(), s.Steps)
 	}
 
-	// The picture is of tile 0, which never leaves the first process.
+	// The picture and the inspector show tile 0, which never leaves the first process.
 	show := demo.Show{Steps: sim.Steps, Step: func() error {
 		if err := sim.Step(1); err != nil || s.save == "" || s.every == 0 || sim.Steps()%s.every != 0 || sim.Steps() == uint64(s.Steps) {
 			return err
@@ -78,7 +78,7 @@ func (s settings) run(p cluster.Process, stdout, stderr io.Writer) error {
 	}}
 	for t := range sim.Tiles() {
 		all := t.World.Query(t.Position, ecs.ComponentOf[birds.Velocity](t.World))
-		show.Draw = func(canvas *demo.Canvas) { birds.Draw(canvas, all, t.Max.X) }
+		show.World, show.Draw = t.World, func(canvas *demo.Canvas) { birds.Draw(canvas, all, t.Max.X) }
 		break
 	}
 	times, err := s.Play(show, stderr)

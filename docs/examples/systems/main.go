@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/basalt/basalt/docs/examples/internal/demo"
 	"github.com/basalt/basalt/ecs"
 )
 
@@ -18,6 +19,7 @@ type (
 )
 
 func main() {
+	demo.ParseFlags()
 	if err := run(); err != nil {
 		log.Fatal(err)
 	}
@@ -56,6 +58,7 @@ func run() error {
 
 	name.Set(e2, Name{"Entity 2"})
 	name.Get(e4).Text = "Entity 4"
+	defer demo.Inspect(w)()
 	if err := w.Update(1); err != nil {
 		return err
 	}

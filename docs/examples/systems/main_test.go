@@ -1,7 +1,7 @@
 package main
 
 func Example() {
-	main()
+	run()
 	// Output:
 	// Entity 2: x=8 y=9
 	// Entity 4: x=8 y=9

@@ -1,5 +1,5 @@
 // Package demo is what the example programs share: flags, progress, the timing
-// report, the GIF and the checksum line.
+// report, the GIF, the inspector and the checksum line.
 package demo
 
 import (
@@ -37,6 +37,7 @@ type Options struct {
 	N, Steps, Workers int
 	Seed              uint64
 	GIF               string
+	Inspection
 }
 
 // Run runs the program and returns its exit status: 2 for a bad flag, and 1 for
@@ -69,6 +70,7 @@ func (p Program) parse(args []string, stderr io.Writer) (o Options, err error) {
 	flags.Uint64Var(&o.Seed, "seed", 1, "seed of the random numbers")
 	flags.IntVar(&o.Workers, "workers", 0, "number of workers; 0 is one for each core")
 	flags.StringVar(&o.GIF, "gif", "", "write an animation to this `file`")
+	o.addFlags(flags)
 	if p.Flags != nil {
 		p.Flags(flags)
 	}
@@ -98,7 +100,7 @@ func (p Program) Simulate(o Options, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	times, err := o.Play(Show{Steps: w.Steps, Step: func() error { return w.Update(p.DT) }, Draw: draw}, stderr)
+	times, err := o.Play(Show{World: w, Steps: w.Steps, Step: func() error { return w.Update(p.DT) }, Draw: draw}, stderr)
 	if err == nil && p.Finish != nil {
 		err = p.Finish(w, stdout)
 	}
@@ -110,6 +112,7 @@ func (p Program) Simulate(o Options, stdout, stderr io.Writer) error {
 
 // Show is a simulation that is ready to run.
 type Show struct {
+	World *ecs.World    // for the inspector
 	Steps func() uint64 // made so far
 	Step  func() error
 	Draw  func(*Canvas)
@@ -122,6 +125,12 @@ func (o Options) Play(show Show, stderr io.Writer) (*Timings, error) {
 		return nil, err
 	}
 	defer movie.discard()
+	session, err := o.Start(show.World, stderr)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	session.Pause()
 
 	times, bar := newTimings(o.Steps), newProgress(stderr, o.Steps)
 	defer bar.erase()
@@ -134,7 +143,9 @@ func (o Options) Play(show Show, stderr io.Writer) (*Timings, error) {
 		}
 		times.add(time.Since(start))
 		movie.shoot(number)
-		bar.show(number)
+		if bar.show(number); show.Steps() == uint64(o.Steps) {
+			session.Pause() // which may go back in time
+		}
 	}
 	times.cycles = gcCycles() - before
 	return times, movie.save()

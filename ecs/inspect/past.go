@@ -1,0 +1,152 @@
+package inspect
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/basalt/basalt/ecs"
+)
+
+const maxCopies, leastCopyBytes = 1000, 64 << 10
+
+// past holds the last steps. One is looked at in a world of its own, so that the run is left alone.
+type past struct {
+	budget  int64
+	copies  []stepCopy // ascending
+	viewer  *ecs.World // nil while the present is shown
+	problem string
+}
+
+type stepCopy struct {
+	*ecs.Snapshot
+	step  uint64
+	bytes int64
+}
+
+func (in *Inspector) shown() *ecs.World { return cmp.Or(in.viewer, in.world) }
+
+// remember copies the present, in place of any later steps and of as many early ones as the budget needs.
+func (in *Inspector) remember() {
+	if in.budget == 0 {
+		in.problem = "rewinding is switched off"
+		return
+	}
+	now := stepCopy{new(ecs.Snapshot), in.world.Steps(), max(in.world.Stats().Memory.InUse, leastCopyBytes)}
+	recycle := func(old stepCopy) {
+		if old.bytes > now.bytes+now.bytes/8 { // it would keep the memory that it has
+			old.Close()
+		}
+		now.Close()
+		now.Snapshot = old.Snapshot
+	}
+	spent := 2 * now.bytes
+	in.copies = slices.DeleteFunc(in.copies, func(c stepCopy) bool {
+		if c.step >= now.step {
+			recycle(c)
+			return true
+		}
+		spent += c.bytes
+		return false
+	})
+	for len(in.copies) > 0 && (spent > in.budget || len(in.copies) >= maxCopies) {
+		recycle(in.copies[0])
+		spent, in.copies = spent-in.copies[0].bytes, slices.Delete(in.copies, 0, 1)
+	}
+	err := fmt.Errorf("the budget for rewinding is too small for a world of %d MiB", now.bytes>>20+1)
+	if spent <= in.budget {
+		err = in.world.Snapshot(now.Snapshot)
+	}
+	if err != nil {
+		in.problem = err.Error()
+		now.Close()
+		return
+	}
+	in.problem, in.copies = "", append(in.copies, now)
+}
+
+func (in *Inspector) showPresent() {
+	if in.viewer != nil {
+		in.viewer.Close()
+		in.viewer = nil
+		in.changed()
+	}
+}
+
+func (in *Inspector) copyOf(step uint64) (*ecs.Snapshot, error) {
+	if i, found := slices.BinarySearchFunc(in.copies, step, func(c stepCopy, step uint64) int { return cmp.Compare(c.step, step) }); found {
+		return in.copies[i].Snapshot, nil
+	}
+	return nil, fmt.Errorf("step %d cannot be shown: %s", step, cmp.Or(in.problem, "it is not among those that are kept"))
+}
+
+// show pauses the run, and looks at one of its steps.
+func (in *Inspector) show(step uint64) (err error) {
+	if in.paused, in.granted = true, 0; step == in.world.Steps() {
+		in.showPresent()
+		return nil
+	}
+	s, err := in.copyOf(step)
+	if err == nil && in.viewer == nil {
+		in.viewer, err = in.world.Fork(ecs.WithMemoryLimit(0))
+	}
+	if err == nil {
+		err = in.viewer.Restore(s)
+	}
+	in.changed()
+	return err
+}
+
+var errReadOnly = errors.New("the inspector is read-only: the program has not switched editing on")
+
+// branch takes the run back to the step that is shown.
+func (in *Inspector) branch() error {
+	if !in.edit {
+		return errReadOnly
+	}
+	s, err := in.copyOf(in.shown().Steps())
+	if err == nil {
+		err = in.world.Restore(s)
+	}
+	if err == nil {
+		in.showPresent()
+		in.remember()
+		in.sample()
+		in.watches.rewound(in.world.Steps())
+	}
+	return err
+}
+
+// lastChange shows the first step since which a component has been as it is in the one that is shown.
+func (in *Inspector) lastChange(of subject) (_ status, err error) {
+	describe := func() string {
+		r, err := in.typesOf(in.shown()).component(of.Component)
+		if err != nil {
+			return absent
+		}
+		return stateOf(in.shown(), r.Raw, ecs.Entity(of.Entity))
+	}
+	from, now := in.shown().Steps(), describe()
+	for step := from; step > 0 && err == nil; step-- {
+		if err = in.show(step - 1); err == nil && describe() != now {
+			return in.control(order{Do: "show", Step: step})
+		}
+	}
+	err = fmt.Errorf("%s has not changed in the steps that are kept", of.Component)
+	if in.problem != "" {
+		err = errors.New(in.problem)
+	}
+	return status{}, errors.Join(err, in.show(from))
+}
+
+func (p *past) close() (err error) {
+	for _, c := range p.copies {
+		err = errors.Join(err, c.Close())
+	}
+	if p.viewer != nil {
+		err = errors.Join(err, p.viewer.Close())
+	}
+	*p = past{}
+	return err
+}

@@ -1,0 +1,106 @@
+package inspect
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/basalt/basalt/ecs"
+	"github.com/basalt/basalt/internal/leaves"
+)
+
+// Values are shown and edited through their JSON, which every type has.
+
+const maxShown, maxFields, maxText = 1 << 18, 200, 2000
+
+var errTooLarge = errors.New("it is too large to show")
+
+func jsonOf(w *ecs.World, r ecs.Raw, e ecs.Entity) ([]byte, error) {
+	size, value := r.Layout().Size, r.Bytes(e)
+	for _, l := range leavesOf(r.Layout()) {
+		if !l.Fixed() && value != nil {
+			size += len(contentIn(w, value, &l))
+		}
+	}
+	if size > maxShown {
+		return nil, errTooLarge
+	}
+	return r.JSON(e)
+}
+
+// field is a part of a value that is shown on a line: a number, a text, or a list of those.
+type field struct {
+	Path, Text  string
+	Quoted, Cut bool
+	start, end  int
+}
+
+// fieldsOf takes valid JSON apart.
+func fieldsOf(text []byte) (fields []field) {
+	var walk func(path string, start, end int)
+	walk = func(path string, start, end int) {
+		value := text[start:end]
+		inner := bytes.TrimSpace(value[min(1, len(value)-1):])
+		if len(path) > maxText || value[0] != '{' && (value[0] != '[' || inner[0] != '{' && inner[0] != '[') {
+			f := field{Path: path, Text: string(value), start: start, end: end}
+			f.Quoted = value[0] == '"' && json.Unmarshal(value, &f.Text) == nil
+			f.Text, f.Cut = brief(f.Text, maxText), len(f.Text) > maxText
+			fields = append(fields, f)
+			return
+		}
+		d := json.NewDecoder(bytes.NewReader(value))
+		_, err := d.Token()
+		for i := 0; err == nil && d.More() && len(fields) <= maxFields; i++ {
+			name, part := "["+strconv.Itoa(i)+"]", json.RawMessage(nil)
+			if value[0] == '{' {
+				key, _ := d.Token()
+				name, _ = key.(string)
+			}
+			if err = d.Decode(&part); err == nil {
+				end := start + int(d.InputOffset())
+				walk(leaves.Join(path, name), end-len(part), end)
+			}
+		}
+	}
+	if len(text) > 0 {
+		walk("", 0, len(text))
+	}
+	return fields
+}
+
+// value is a component or a resource as the page shows it.
+type value struct {
+	Name    string
+	Fields  []field
+	Problem string
+}
+
+func valueOf(name string, text []byte, err error) value {
+	v := value{Name: name, Fields: fieldsOf(text)}
+	if err != nil {
+		v.Problem = err.Error()
+	} else if len(v.Fields) > maxFields {
+		v.Fields, v.Problem = v.Fields[:maxFields], fmt.Sprintf("only the first %d fields are shown", maxFields)
+	}
+	return v
+}
+
+// setField puts what a user has typed in the place of one field of a value.
+func setField(old []byte, path, typed string, set func(text []byte) error) error {
+	for _, f := range fieldsOf(old) {
+		if f.Path != path {
+			continue
+		}
+		try := func(literal []byte) error { return set(bytes.Join([][]byte{old[:f.start], literal, old[f.end:]}, nil)) }
+		quoted, _ := json.Marshal(typed) // a string cannot fail
+		if !json.Valid([]byte(typed)) {
+			return try(quoted)
+		} else if f.Quoted && try(quoted) == nil { // else it may be a NaN or an entity, which is quoted too
+			return nil
+		}
+		return try([]byte(typed))
+	}
+	return fmt.Errorf("there is no field %q", path)
+}
