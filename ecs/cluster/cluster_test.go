@@ -78,11 +78,22 @@ func TestWhatWouldCrossTilesIsRefused(t *testing.T) {
 			assert.ErrorContains(t, sim.Step(1), "would cross tiles")
 			assert.Equal(t, 2, sim.Stats().Entities, "nothing is lost")
 		}
-		assert.NoError(t, start(t, strip(nil)).Change(inTile(0, func(t *square) { tie(t.World, at(t, 33), at(t, 35)) })), "both go to one tile")
+		sim := start(t, strip(nil))
+		require.NoError(t, sim.Change(inTile(0, func(t *square) { tie(t.World, at(t, 33), at(t, 35)) })), "both go to one tile")
+		assert.ErrorContains(t, sim.Change(inTile(3, func(t *square) {
+			for _, row := range ecs.Rows1(t.World.Query(t.Position), t.Position) {
+				if row.Get().X == 35 {
+					row.Get().X = 5
+				}
+			}
+		})), cause, "and are still tied there")
 	}
 	ties["hierarchy"] = func(w *ecs.World, a, b ecs.Entity) { _, _ = w.SetParent(a, b) }
 	ties["a hierarchy"] = func(w *ecs.World, a, b ecs.Entity) { _, _ = w.SetParent(b, a) }
 	ties["resource"] = func(w *ecs.World, _, b ecs.Entity) { ecs.ResourceOf[aim](w).Get().At[0] = b }
+	ties["so it cannot"] = func(w *ecs.World, _, b ecs.Entity) { ecs.ResourceOf[heavy](w).Get().At = b }
+	ties["field"] = func(w *ecs.World, _, b ecs.Entity) { ecs.FieldOf[ecs.Entity](w, ecs.Space{X: 2, Y: 1}).Write()[1] = b }
+	ties["value holds"] = func(w *ecs.World, a, b ecs.Entity) { ecs.RelationOf[aim](w).Link(a, a, aim{[2]ecs.Entity{b}}) }
 	ties["pointers and an Entity"] = func(w *ecs.World, a, b ecs.Entity) { ecs.ManagedOf[heavy](w).Set(a, heavy{At: b}) }
 	for cause, tie := range ties {
 		sim := start(t, strip(nil))
@@ -94,6 +105,7 @@ func TestWhatWouldCrossTilesIsRefused(t *testing.T) {
 		"has no component": func(t *square) { ecs.ComponentOf[mood](t.World).Set(at(t, 15), 1) },
 		"Encode":           func(t *square) { ecs.ManagedOf[*int](t.World).Set(at(t, 15), nil) },
 		"value holds":      func(t *square) { ecs.RelationOf[aim](t.World).Link(at(t, 15), at(t, 15), aim{}) },
+		"behind a pointer": func(t *square) { ecs.ManagedOf[[]aim](t.World).Set(at(t, 15), nil) },
 		"by itself":        func(t *square) { _ = t.World.Update(1) },
 		"belongs in":       func(t *square) { t.Mirror(t.ID) },
 		"cannot carry":     func(t *square) { cluster.MailOf[aim](t) },

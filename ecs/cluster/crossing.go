@@ -2,9 +2,11 @@ package cluster
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/internal/leaves"
+	"github.com/basalt/basalt/layout"
 )
 
 // ghostly is where a ghost is bound.
@@ -32,7 +34,8 @@ func (t *tile) parted(what string, a, b ecs.Entity) error {
 	return fmt.Errorf("%s would cross tiles: it ties %s, to %s; refer to an entity that can leave by its cluster.ID", what, where(a), where(b))
 }
 
-// checkCrossings refuses whatever would be lost when the ghosts end and the migrants leave. It marks the migrants that have links.
+// checkCrossings refuses whatever would be lost when the ghosts end and the migrants leave. It marks the
+// migrants that have links or are referred to.
 func (t *tile) checkCrossings() error {
 	if len(t.migrants) == 0 && t.ghosts.Count() == 0 {
 		return nil
@@ -66,11 +69,39 @@ func (t *tile) checkCrossings() error {
 			return err
 		}
 	}
+	for _, r := range catalog.Relations {
+		if r.Len() > 0 && leaves.ReferencesOf(r.Layout()).Any() {
+			return unchecked("a link of " + r.Name() + ", whose value holds an Entity,")
+		}
+	}
 	for _, r := range catalog.Resources {
-		if value := r.Bytes(); value != nil {
-			if e := leaves.ReferencesOf(r.Layout()).Find(t.world, value, func(e ecs.Entity) bool { return t.bound(e) != t.number }); e != 0 {
-				return fmt.Errorf("the resource %s refers to %v, which is a ghost or moves to another tile; use its cluster.ID", r.Name(), e)
-			}
+		if err := t.checkStaying("the resource", r.Name(), r.Layout(), r.Bytes); err != nil {
+			return err
+		}
+	}
+	for _, f := range catalog.Fields {
+		if err := t.checkStaying("the field", f.Name(), f.Layout(), f.Read); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func unchecked(what string) error {
+	return fmt.Errorf("%s cannot be checked for references across tiles; use a cluster.ID", what)
+}
+
+// checkStaying looks through values that belong to the tile, and not to an entity.
+func (t *tile) checkStaying(kind, name string, of *layout.Type, read func() []byte) error {
+	references := leaves.ReferencesOf(of)
+	if !references.Any() {
+		return nil
+	} else if references.Pointers {
+		return unchecked(kind + " " + name + " has both pointers and an Entity, so it")
+	}
+	for value := range slices.Chunk(read(), of.Size) {
+		if e := references.Find(t.world, value, func(e ecs.Entity) bool { return t.bound(e) != t.number }); e != 0 {
+			return fmt.Errorf("%s %s refers to %v, which is a ghost or moves to another tile; use its cluster.ID", kind, name, e)
 		}
 	}
 	return nil
@@ -84,8 +115,8 @@ func (t *tile) checkLinks(e ecs.Entity, relations []ecs.RawRelation) (err error)
 		check := func(other ecs.Entity) bool {
 			if t.tied[e] = true; t.bound(other) != t.bound(e) || t.bound(e) == ghostly {
 				err = t.parted("a link of "+r.Name(), e, other)
-			} else if value := leaves.ReferencesOf(r.Layout()); value.Any() {
-				err = fmt.Errorf("%v moves to another tile with a link of %s, whose value holds an Entity; use a cluster.ID", e, r.Name())
+			} else if leaves.ReferencesOf(r.Layout()).BehindPointers {
+				err = unchecked("a link of " + r.Name() + " has an Entity behind a pointer, so it")
 			}
 			return err == nil
 		}
@@ -99,15 +130,22 @@ func (t *tile) checkLinks(e ecs.Entity, relations []ecs.RawRelation) (err error)
 
 func (t *tile) checkComponent(r ecs.Raw) error {
 	references := leaves.ReferencesOf(r.Layout())
-	if !references.Any() {
+	if references.BehindPointers && slices.ContainsFunc(t.migrants, r.Has) {
+		return unchecked(r.Name() + " has an Entity behind a pointer, so it")
+	} else if !references.Any() {
 		return nil
 	}
 	var holder ecs.Entity
-	elsewhere := func(e ecs.Entity) bool { return t.bound(e) != t.bound(holder) && t.world.Alive(e) }
+	elsewhere := func(e ecs.Entity) bool {
+		if _, leaving := t.leaving[e]; leaving {
+			t.tied[e] = true
+		}
+		return t.bound(e) != t.bound(holder) && t.world.Alive(e)
+	}
 	for c := range t.residents.Chunks() {
 		column := r.Read(c)
 		if column == nil && r.Has(c.Entities()[0]) {
-			return fmt.Errorf("%s has both pointers and an Entity, so it cannot be checked for references across tiles; use a cluster.ID", r.Name())
+			return unchecked(r.Name() + " has both pointers and an Entity, so it")
 		}
 		for row := 0; row < c.Len() && column != nil; row++ {
 			if holder = c.Entities()[row]; !r.Shared() && row > 0 {

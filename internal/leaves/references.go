@@ -2,6 +2,7 @@ package leaves
 
 import (
 	"encoding/binary"
+	"reflect"
 	"sync"
 	"unsafe"
 
@@ -13,6 +14,7 @@ import (
 type References struct {
 	Size                 int
 	Pointers, HasBuffers bool
+	BehindPointers       bool  // it has an Entity that Find cannot reach
 	entities             []int // offsets
 	lists                []listOfReferences
 }
@@ -29,7 +31,7 @@ func ReferencesOf(l *layout.Type) *References {
 	if r, ok := knownReferences.Load(l); ok {
 		return r.(*References)
 	}
-	r := &References{Size: l.Size, Pointers: l.CheckPointerFree() != nil}
+	r := &References{Size: l.Size, Pointers: l.CheckPointerFree() != nil, BehindPointers: pointsToEntity(l.Go, false, map[reflect.Type]bool{})}
 	switch item := itemOf(l); {
 	case item != nil:
 		if r.HasBuffers = true; ReferencesOf(item).Any() {
@@ -47,6 +49,29 @@ func ReferencesOf(l *layout.Type) *References {
 	}
 	knownReferences.Store(l, r)
 	return r
+}
+
+// pointsToEntity does not look into what package ecs hands out by pointer, such as a World or a Query.
+func pointsToEntity(t reflect.Type, behind bool, seen map[reflect.Type]bool) bool {
+	switch t.Kind() {
+	case reflect.Uint64:
+		return behind && isEntity(layout.For(t))
+	case reflect.Array:
+		return pointsToEntity(t.Elem(), behind, seen)
+	case reflect.Struct:
+		for i := range t.NumField() {
+			if pointsToEntity(t.Field(i).Type, behind, seen) {
+				return true
+			}
+		}
+	case reflect.Pointer, reflect.Slice, reflect.Map:
+		if seen[t] || t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Struct && t.Elem().PkgPath() == textLayout.Go.PkgPath() {
+			return false
+		}
+		seen[t] = true
+		return pointsToEntity(t.Elem(), true, seen) || t.Kind() == reflect.Map && pointsToEntity(t.Key(), true, seen)
+	}
+	return false
 }
 
 func (r *References) include(part *References, offset int) {
