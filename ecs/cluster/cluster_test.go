@@ -156,6 +156,26 @@ func TestALetterFollowsAnEntityThatAChangeMoves(t *testing.T) {
 	require.Equal(t, []int{2, 7}, got)
 }
 
+func TestHiddenEntitiesMoveAndHaveGhosts(t *testing.T) {
+	config := strip(func(t *square) error { t.Mirror(ecs.ComponentOf[mood](t.World)); return nil })
+	config.World = []ecs.Option{ecs.WithHidden[mood]()}
+	sim := start(t, config)
+	require.NoError(t, errors.Join(sim.Change(inTile(0, func(t *square) {
+		e := at(t, 30.5)
+		ecs.ComponentOf[mood](t.World).Set(e, 1)
+		ecs.ComponentOf[aim](t.World).Set(e, aim{})
+	})), sim.Step(1), sim.Step(1)))
+	require.Equal(t, []int{0, 0, 1, 1}, sizes(sim))
+}
+
+// sizes counts each tile's entities, ghosts too.
+func sizes(sim *cluster.Simulation[spot]) (counts []int) {
+	for t := range sim.Tiles() {
+		counts = append(counts, t.World.Len())
+	}
+	return counts
+}
+
 func TestAFailureInOneProcessReachesAll(t *testing.T) {
 	for cause, act := range map[string]func(sim *cluster.Simulation[spot]) error{
 		"unexpected EOF":         func(*cluster.Simulation[spot]) error { return io.ErrUnexpectedEOF },

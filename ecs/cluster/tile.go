@@ -9,6 +9,7 @@ import (
 
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/internal/leaves"
+	"github.com/basalt/basalt/layout"
 )
 
 // ID names an entity for life, in every tile, where an [ecs.Entity] lasts only while it stays in one. It is a
@@ -115,6 +116,12 @@ func positionOf[P any](g *geometry, p point) P {
 
 func newTile[P any](g *tiling, number int, options []ecs.Option) *Tile[P] {
 	w := ecs.NewWorld(append(slices.Clip(options), ecs.WithHidden[Ghost]())...)
+	var hidden []ecs.Term // a new world has no other components
+	for _, r := range w.Catalog().Components {
+		if r.Layout() != layout.Of[Ghost]() {
+			hidden = append(hidden, r)
+		}
+	}
 	at := g.place(number)
 	corner := func(by int) P {
 		return positionOf[P](&g.geometry, point{g.edges[0][at[0]+by], g.edges[1][at[1]+by], g.edges[2][at[2]+by]})
@@ -130,7 +137,8 @@ func newTile[P any](g *tiling, number int, options []ecs.Option) *Tile[P] {
 		move: func(e ecs.Entity, to point) { *pos.Get(e) = positionOf[P](&g.geometry, to) },
 	}
 	t.mirrored = []ecs.Raw{t.position, w.RawOf(ids)}
-	t.residents, t.ghosts, t.exported = w.Query(), w.Query(ghost), w.Query(t.packed)
+	all := ecs.Optional(hidden...)
+	t.residents, t.ghosts, t.exported = w.Query(all), w.Query(ghost, all), w.Query(t.packed, all)
 	t.ledger.Get().Tile = uint64(number)
 	ids.OnAdd(t.name)
 	ids.OnRemove(t.forget)
