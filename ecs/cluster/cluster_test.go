@@ -176,6 +176,14 @@ func sizes(sim *cluster.Simulation[spot]) (counts []int) {
 	return counts
 }
 
+func TestAChildBeyondAPeriodicEdgeHasNoGhostAtHome(t *testing.T) {
+	config := strip(nil)
+	config.Periodic = true
+	sim := start(t, config)
+	require.NoError(t, sim.Change(inTile(0, func(t *square) { _, _ = t.World.SetParent(at(t, -0.1), at(t, 5)) })))
+	require.Equal(t, []int{2, 0, 0, 1}, sizes(sim))
+}
+
 func TestAFailureInOneProcessReachesAll(t *testing.T) {
 	for cause, act := range map[string]func(sim *cluster.Simulation[spot]) error{
 		"unexpected EOF":         func(*cluster.Simulation[spot]) error { return io.ErrUnexpectedEOF },

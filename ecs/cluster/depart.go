@@ -143,7 +143,7 @@ func (t *tile) packGhosts() {
 		}
 		t.images = t.appendImages(t.images[:0], t.wrap(p))
 		for _, im := range t.images {
-			if im.tile != home || im.point != p {
+			if im.tile != home || t.lapsApart(im.point, p) {
 				b := t.to(im.tile).add(e, t.mirrored, t.ghost)
 				t.store(b.columns[0][len(b.columns[0])-t.Dimensions*t.Bits/8:], im.point)
 			}

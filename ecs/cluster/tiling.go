@@ -165,6 +165,16 @@ func (t *tiling) appendImages(dst []image, p point) []image {
 	return dst
 }
 
+// lapsApart tells two images of a point from one that wrapping has only rounded.
+func (t *tiling) lapsApart(a, b point) bool {
+	for axis := range t.Dimensions {
+		if math.Abs(a[axis]-b[axis]) > (t.Max[axis]-t.Min[axis])/2 {
+			return true
+		}
+	}
+	return false
+}
+
 // box is a tile's heart: what lies strictly within it stays, and has no ghost.
 type box struct{ lo, hi point }
 
