@@ -184,6 +184,17 @@ func TestAChildBeyondAPeriodicEdgeHasNoGhostAtHome(t *testing.T) {
 	require.Equal(t, []int{2, 0, 0, 1}, sizes(sim))
 }
 
+func TestATypeMayBeBothSharedAndNot(t *testing.T) {
+	sim := start(t, strip(func(t *square) error { ecs.ComponentOf[mood](t.World); ecs.SharedOf[mood](t.World); return nil }))
+	require.NoError(t, sim.Change(inTile(0, func(t *square) {
+		t.World.Spawn(t.Position.With(spot{15, 5}), ecs.ComponentOf[mood](t.World).With(1), ecs.SharedOf[mood](t.World).With(2))
+	})))
+	require.NoError(t, sim.Change(inTile(1, func(tile *square) {
+		moods := ecs.ComponentOf[mood](tile.World)
+		assert.Equal(t, mood(1), *moods.Get(tile.World.Query(ecs.SharedOf[mood](tile.World).With(2)).Nth(0)))
+	})))
+}
+
 func TestAFailureInOneProcessReachesAll(t *testing.T) {
 	for cause, act := range map[string]func(sim *cluster.Simulation[spot]) error{
 		"unexpected EOF":         func(*cluster.Simulation[spot]) error { return io.ErrUnexpectedEOF },

@@ -113,6 +113,14 @@ func stateOf(r ecs.Raw, e ecs.Entity) byte {
 	return absent
 }
 
+// sharing tells a shared component from the ordinary one of its type.
+func sharing(r ecs.Raw) byte {
+	if r.Shared() {
+		return 1
+	}
+	return 0
+}
+
 // begin starts a batch, in the memory of an earlier step's if there is one.
 func (o *outgoing) begin(e ecs.Entity, components, tags []ecs.Raw) {
 	if o.byKey == nil {
@@ -123,7 +131,7 @@ func (o *outgoing) begin(e ecs.Entity, components, tags []ecs.Raw) {
 	b := &o.batches[o.last]
 	b.key, b.header, b.rows, b.components = append(b.key[:0], o.key...), b.header[:0], 0, b.components[:0]
 	name := func(r ecs.Raw, state byte) {
-		b.header = append(append(appendNumbers(b.header, len(r.Name())), r.Name()...), state)
+		b.header = append(append(appendNumbers(b.header, len(r.Name())), r.Name()...), sharing(r), state)
 	}
 	for _, r := range components {
 		if state := stateOf(r, e); state == absent {
@@ -191,14 +199,15 @@ func (t *tile) kindOf(header reader) (k arrivalKind, _ error) {
 	if known, ok := t.kinds[string(header)]; ok {
 		return known, nil
 	}
-	key := string(header)
+	key, all := string(header), t.world.Catalog().Components
 	var terms []ecs.Term
 	for len(header) > 0 {
-		name := string(header.sized())
-		r, ok := t.world.RawNamed(name)
-		if !ok {
+		name, shared := string(header.sized()), header.take(1)[0]
+		found := slices.DeleteFunc(slices.Clone(all), func(r ecs.Raw) bool { return r.Name() != name || sharing(r) != shared })
+		if len(found) != 1 {
 			return k, fmt.Errorf("this tile has no component %s, or several; get each handle in Config.Setup, and give like-named types names of their own", name)
 		}
+		r := found[0]
 		term := ecs.Term(r)
 		if header.take(1)[0] == off {
 			term = ecs.Off(r)
