@@ -145,8 +145,11 @@ func (s *engine) moveTiles(call ranks.Call, owners []int32) error {
 // emigrate appends the tile to a message, and closes it.
 func (t *tile) emigrate(dst []byte) ([]byte, error) {
 	var file bytes.Buffer
-	err := inTile(t.number, func() error { return errors.Join(t.world.Save(&file), t.world.Close()) })
-	dst = appendNumbers(appendSized(appendNumbers(dst, t.number), file.Bytes()), len(t.moves))
+	err := inTile(t.number, func() (err error) {
+		dst, err = t.appendSwitches(appendNumbers(dst, t.number))
+		return errors.Join(err, t.world.Save(&file), t.world.Close())
+	})
+	dst = appendNumbers(appendSized(dst, file.Bytes()), len(t.moves))
 	for _, news := range t.moves {
 		dst = appendNumbers(le.AppendUint64(dst, uint64(news.id)), news.tile)
 	}
@@ -155,11 +158,11 @@ func (t *tile) emigrate(dst []byte) ([]byte, error) {
 
 func (s *engine) immigrate(messages [][]byte) error {
 	var numbers []int
-	files, moves := map[int][]byte{}, map[int][]whereabouts{}
+	switched, files, moves := map[int]switches{}, map[int][]byte{}, map[int][]whereabouts{}
 	for _, message := range messages {
 		for r := reader(message); len(r) > 0; {
 			number := r.number()
-			numbers, files[number] = append(numbers, number), r.sized()
+			numbers, switched[number], files[number] = append(numbers, number), r.switches(), r.sized()
 			for range r.number() {
 				moves[number] = append(moves[number], whereabouts{ID(le.Uint64(r.take(8))), r.number()})
 			}
@@ -167,6 +170,7 @@ func (s *engine) immigrate(messages [][]byte) error {
 	}
 	tiles, err := s.buildTiles(numbers, func(t *tile) error {
 		t.moves = moves[t.number]
+		switched[t.number].apply(t.world)
 		return t.world.Load(bytes.NewReader(files[t.number]))
 	})
 	s.hold(append(s.tiles, tiles...))

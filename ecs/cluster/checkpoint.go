@@ -29,7 +29,8 @@ type manifest struct {
 	Generation uint64
 	Step       uint64
 	Space      geometry
-	Entities   []uint64 // by tile
+	Entities   []uint64         // by tile
+	Switched   map[int]switches `json:",omitempty"` // likewise
 }
 
 func (m *manifest) folder() string { return folderPrefix + strconv.FormatUint(m.Generation, 10) }
@@ -77,24 +78,29 @@ func (s *engine) save(dir string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	m := manifest{Version: version, Generation: old.Generation + 1, Step: s.steps, Space: s.geometry}
+	m := manifest{Version: version, Generation: old.Generation + 1, Step: s.steps, Space: s.geometry, Switched: map[int]switches{}}
 	if err = nil; s.group.Rank == 0 {
 		err = errors.Join(os.MkdirAll(dir, 0o777), removeFolders(dir, &old), os.Mkdir(filepath.Join(dir, m.folder()), 0o777))
 	}
 	if err := s.group.Agree(ranks.Save, err); err != nil {
 		return err
 	}
-	sizes, err := s.gatherTiles(ranks.Save, func(t *tile) ([]byte, error) {
+	notes, err := s.gatherTiles(ranks.Save, func(t *tile) ([]byte, error) {
 		if t.world.Steps() != s.steps || t.world.Restores() != t.restores {
 			return nil, errTampered
 		}
-		return le.AppendUint64(nil, uint64(t.world.Len())), t.world.SaveFile(m.tilePath(dir, t))
+		note, err := t.appendSwitches(appendNumbers(nil, t.world.Len()))
+		return note, errors.Join(err, t.world.SaveFile(m.tilePath(dir, t)))
 	})
 	if err != nil {
 		return err
 	}
-	for _, size := range sizes {
-		m.Entities = append(m.Entities, le.Uint64(size))
+	for number, note := range notes {
+		r := reader(note)
+		m.Entities = append(m.Entities, uint64(r.number()))
+		if switched := r.switches(); len(switched) > 0 {
+			m.Switched[number] = switched
+		}
 	}
 	if s.group.Rank == 0 {
 		if err = replacefile.Write(filepath.Join(dir, manifestName), func(dst io.Writer) error { return json.NewEncoder(dst).Encode(m) }); err == nil {
@@ -124,6 +130,7 @@ func (s *engine) load(dir string) error {
 		} else if t.world.Steps() != m.Step || t.ledger.Value().Tile != uint64(t.number) {
 			return fmt.Errorf("%w: %s is of another tile or step", errIncomplete, m.tilePath(dir, t))
 		}
+		m.Switched[t.number].apply(t.world)
 		t.reportNewcomers()
 		return nil
 	})

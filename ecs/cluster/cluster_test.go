@@ -195,6 +195,29 @@ func TestATypeMayBeBothSharedAndNot(t *testing.T) {
 	})))
 }
 
+func TestASystemsSwitchLastsThroughMovesAndCheckpoints(t *testing.T) {
+	testdir.NeedRemoveAll(t)
+	dir := testdir.New(t)
+	config := strip(func(t *square) error {
+		total := ecs.ResourceOf[int](t.World)
+		defer t.World.SetSystemEnabled("late", false)
+		return errors.Join(t.World.AddSystemFunc("early", func(ecs.Step) { *total.Get() += 100 }), t.World.AddSystemFunc("late", func(ecs.Step) { *total.Get()++ }))
+	})
+	require.NoError(t, errors.Join(cluster.RunOnSimulated(2, func(p cluster.Process) error {
+		sim, err := cluster.New(p, config)
+		defer sim.Close()
+		err = errors.Join(err, sim.Change(func(t *square) error {
+			t.World.SetSystemEnabled("early", false)
+			t.World.SetSystemEnabled("late", true)
+			return nil
+		}), sim.Shuffle(func(tile int) uint64 { return uint64(tile/3) << 20 }), sim.Step(1), sim.Save(dir), sim.Load(dir), sim.Step(1))
+		total, failure := cluster.Sum(sim, func(t *square) int { return ecs.ResourceOf[int](t.World).Value() })
+		assert.Equal(t, 8, total)
+		assert.ErrorContains(t, sim.Change(inTile(1, func(t *square) { t.World.RemoveSystem("late") })), "outside Config.Setup")
+		return errors.Join(err, failure)
+	})...))
+}
+
 func TestAFailureInOneProcessReachesAll(t *testing.T) {
 	for cause, act := range map[string]func(sim *cluster.Simulation[spot]) error{
 		"unexpected EOF":         func(*cluster.Simulation[spot]) error { return io.ErrUnexpectedEOF },

@@ -27,7 +27,7 @@ type Config[P any] struct {
 	Reach float64
 	// Setup gets the handle of every type and adds the systems. It spawns nothing: use [Simulation.Change].
 	// It is called again when a tile is loaded or comes to another process, so systems must keep
-	// all that lasts from step to step in the world.
+	// all that lasts from step to step in the world. They may be switched later, but not added or removed.
 	Setup func(t *Tile[P]) error
 	// Workers is the number of tiles that a process steps at once. 0 means one for each core.
 	Workers int
@@ -57,7 +57,7 @@ func New[P any](p Process, config Config[P]) (*Simulation[P], error) {
 		if err := ranks.Catch(func() error { return config.Setup(t) }); err != nil {
 			return nil, errors.Join(err, t.World.Close())
 		}
-		t.tile.setUp, t.tile.public, t.tile.restores = true, t, t.World.Restores()
+		t.tile.setUp, t.tile.public, t.tile.restores, t.tile.systems = true, t, t.World.Restores(), t.World.Stats().Systems
 		return t.tile, nil
 	}
 	if err := s.start(err); err != nil {
@@ -118,7 +118,13 @@ func (sim *Simulation[P]) Step(dt float64) error {
 func (sim *Simulation[P]) Change(change func(t *Tile[P]) error) error {
 	s := &sim.engine
 	return s.do(func() error {
-		if err := s.advance(ranks.Change, s.steps, func(t *tile) error { return change(t.public.(*Tile[P])) }); err != nil {
+		if err := s.advance(ranks.Change, s.steps, func(t *tile) error {
+			if err := change(t.public.(*Tile[P])); err != nil {
+				return err
+			}
+			_, err := t.switched()
+			return err
+		}); err != nil {
 			return err
 		}
 		return s.balanceBySize()

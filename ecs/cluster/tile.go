@@ -83,6 +83,7 @@ type tile struct {
 	borders         []*border
 	mailboxes       []mailbox
 	setUp           bool
+	systems         []ecs.SystemStats // as Setup left them
 
 	residents, ghosts, exported *ecs.Query
 	arriving                    bool // so that IDs are kept
