@@ -79,6 +79,8 @@ func readFolder(dir string, format Format) (f *folder, replaced []span, err erro
 		return f, nil, fmt.Errorf("its table has version %d, and this program reads version %d", f.Version, version)
 	} else if f.Format != format.Extension() {
 		return f, nil, fmt.Errorf("it holds a table of %s files, not %s", f.Format, format.Extension())
+	} else if f.Every == 0 || f.Part == 0 || len(f.Fields) == 0 {
+		return f, nil, fmt.Errorf("%s is damaged: it lacks a setting", descriptionName)
 	}
 	f.described = true
 	entries, err := os.ReadDir(dir)
@@ -126,12 +128,14 @@ func openFolder(dir string, format Format, want settings) (*folder, error) {
 	return f, f.remove(replaced...)
 }
 
-// checkWhole notices a file that was deleted from among the others.
+// checkWhole notices a file that was deleted from before others.
 func (f *folder) checkWhole() error {
-	for i := 1; i < len(f.files); i++ {
-		if due := f.dueAfter(f.files[i-1].last); due < f.files[i].first {
+	due := f.First
+	for _, s := range f.files {
+		if due < s.first {
 			return fmt.Errorf("the file with step %d is missing", due)
 		}
+		due = f.dueAfter(s.last)
 	}
 	return nil
 }

@@ -26,10 +26,10 @@ func Join(path string, format Format, dirs ...string) error {
 			}
 			switch {
 			case err != nil:
-			case out == nil && len(f.Fields) > 0:
+			case out == nil:
 				fields = f.Fields
 				out, err = format.NewWriter(dst, fields)
-			case out == nil || !slices.Equal(fields, f.Fields):
+			case !slices.Equal(fields, f.Fields):
 				err = fmt.Errorf("its columns are not those of %s", dirs[0])
 			}
 			if err == nil {

@@ -144,6 +144,10 @@ func TestMissingRowsAreAnError(t *testing.T) {
 	require.NoError(t, resume(files))
 	delete(files, "0000000004-0000000007.csv")
 	require.ErrorContains(t, resume(files), "step 6 is missing")
+	maps.DeleteFunc(files, func(name, _ string) bool { return name < "0000000008" })
+	require.ErrorContains(t, resume(files), "step 1 is missing")
+	files["_table.json"] = strings.Replace(files["_table.json"], "Every", "Never", 1)
+	require.ErrorContains(t, resume(files), "damaged")
 
 	require.NoError(t, w.Update(1))
 	require.NoError(t, w.Update(1))
