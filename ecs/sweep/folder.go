@@ -18,6 +18,7 @@ import (
 
 // A sweep's folder has experiment.json, and while there is work left, a table for each run under "runs".
 // A run's folder is renamed when it is finished, and "runs" when the result is. So a kill leaves no doubt.
+// A result that lacks failed runs has the file "incomplete" beside it, in case "runs" is deleted.
 
 const version = 1
 
@@ -122,7 +123,7 @@ func (p *plan) survey() (finished []byte, err error) {
 	}
 	entries, err := os.ReadDir(p.path("runs"))
 	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Stat(p.resultPath()); err == nil {
+		if exists(p.resultPath()) && !exists(p.path("incomplete")) {
 			return nil, nil
 		}
 		err = os.Mkdir(p.path("runs"), 0o777)
@@ -136,6 +137,11 @@ func (p *plan) survey() (finished []byte, err error) {
 	return finished, err
 }
 
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // conclude writes the result, and if no run is missing from it, clears the rest away.
 func (p *plan) conclude(failures map[int]error) error {
 	var tables []string
@@ -147,7 +153,15 @@ func (p *plan) conclude(failures map[int]error) error {
 	if tables == nil {
 		return nil
 	}
+	if len(failures) > 0 {
+		if err := os.WriteFile(p.path("incomplete"), nil, 0o666); err != nil {
+			return err
+		}
+	}
 	if err := record.Join(p.resultPath(), p.format, tables...); err != nil || len(failures) > 0 {
+		return err
+	}
+	if err := os.Remove(p.path("incomplete")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if err := os.Rename(p.path("runs"), p.path("runs.done")); err != nil {

@@ -130,6 +130,8 @@ func TestFailedRunsAreReportedAndStopNoOther(t *testing.T) {
 	partial := testdir.Files(t, dir)["results.csv"]
 	assert.Contains(t, partial, ",0.1,\"'=Ely\",false,")
 	assert.NotContains(t, partial, ",2.0,\"'=Ely\",false,")
+	require.NoError(t, os.RemoveAll(filepath.Join(dir, "runs")))
+	require.ErrorIs(t, sweep.Run(t.Context(), dir, failing, quiet), sweep.ErrRunFailed, "a partial result does not pass for a whole one")
 
 	require.NoError(t, sweep.Run(t.Context(), dir, walk(nil), quiet))
 	require.Equal(t, testdir.Files(t, "testdata/v1/done"), testdir.Files(t, dir))
