@@ -199,6 +199,8 @@ func (r *modelRun) checkAll() {
 	r.checkSpaces()
 	r.checkLocals()
 	r.checkClient()
+	r.checkCatalog()
+	r.checkTable()
 	r.expect(r.hooked.Value().Seed == r.hookedResource, "the resource", 0)
 	require.Equal(r.t, buffers, r.Stats().Buffers, "buffers at byte %d", r.at)
 	want := maps.Clone(r.elsewhere)
