@@ -218,6 +218,23 @@ func TestASystemsSwitchLastsThroughMovesAndCheckpoints(t *testing.T) {
 	})...))
 }
 
+func TestAnIndexBuiltInAnObserverKeepsNoEntityThatLeft(t *testing.T) {
+	sim := start(t, strip(func(t *square) error { t.Position.OnRemove(func(ecs.Entity, *spot) { t.Find(0) }); return nil }))
+	var id cluster.ID
+	require.NoError(t, errors.Join(
+		sim.Change(inTile(0, func(t *square) { id = *t.ID.Get(t.World.Spawn(t.ID.With(0), t.Position.With(spot{25, 5}))) })),
+		sim.Change(inTile(0, func(tile *square) { assert.Zero(t, tile.Find(id)) }))))
+}
+
+func TestAnIndexBuiltInSetupFollowsALoad(t *testing.T) {
+	testdir.NeedRemoveAll(t)
+	sim, dir := start(t, strip(func(t *square) error { t.Find(0); return nil })), testdir.New(t)
+	var id cluster.ID
+	require.NoError(t, errors.Join(
+		sim.Change(inTile(0, func(t *square) { id = *t.ID.Get(t.World.Spawn(t.ID.With(0))) })), sim.Save(dir), sim.Load(dir),
+		sim.Change(inTile(0, func(tile *square) { assert.NotZero(t, tile.Find(id)) }))))
+}
+
 func TestAFailureInOneProcessReachesAll(t *testing.T) {
 	for cause, act := range map[string]func(sim *cluster.Simulation[spot]) error{
 		"unexpected EOF":         func(*cluster.Simulation[spot]) error { return io.ErrUnexpectedEOF },

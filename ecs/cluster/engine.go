@@ -82,8 +82,11 @@ func (s *engine) buildTiles(numbers []int, fill func(t *tile) error) (tiles []*t
 	}
 	if err == nil && fill != nil {
 		err = s.eachTile(tiles, func(t *tile) error {
-			defer func() { t.restores = t.world.Restores() }()
-			return fill(t)
+			err := fill(t)
+			if t.restores = t.world.Restores(); t.found.own != nil { // a load calls no observer
+				t.buildIndex()
+			}
+			return err
 		})
 	}
 	if err != nil {

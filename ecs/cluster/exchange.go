@@ -34,10 +34,12 @@ func (s *engine) advance(call ranks.Call, steps uint64, job func(t *tile) error)
 			return errTampered
 		}
 		t.collectLetters()
-		if err := t.depart(); err != nil || len(t.letters) == 0 {
+		if err := t.depart(); err != nil {
 			return err
 		}
-		t.byID()
+		if t.settleIndex(); len(t.letters) > 0 {
+			t.byID()
+		}
 		return nil
 	})
 	s.steps = steps
@@ -53,6 +55,7 @@ func (s *engine) advance(call ranks.Call, steps uint64, job func(t *tile) error)
 	}
 	if err == nil {
 		err = s.eachTile(s.tiles, func(t *tile) error {
+			defer t.settleIndex()
 			t.deliverLetters()
 			return t.world.Flush()
 		})

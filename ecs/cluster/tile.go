@@ -43,7 +43,8 @@ type Tile[P any] struct {
 func (t *Tile[P]) Mirror(components ...ecs.AnyComponent) { t.tile.mirror(components) }
 
 // Find returns the tile's entity with an ID, or else a ghost of it, or else 0. It is a read of the ID component.
-// The first call builds an index.
+// The first call builds an index. If observers call it, make that first call in Config.Setup, or what they find
+// among entities that are just coming or going depends on when the tile last moved.
 func (t *Tile[P]) Find(id ID) ecs.Entity {
 	index := t.tile.byID()
 	if e := index.own[id]; e != 0 {
@@ -89,6 +90,7 @@ type tile struct {
 	arriving                    bool // so that IDs are kept
 	found                       idIndex
 	indexed                     sync.Once
+	settled                     bool
 
 	departures
 	kinds   map[string]arrivalKind
@@ -212,15 +214,25 @@ func (t *tile) eachOwnID(visit func(e ecs.Entity, id ID)) {
 }
 
 func (t *tile) byID() *idIndex {
-	t.indexed.Do(func() {
-		x := idIndex{map[ID]ecs.Entity{}, map[ID]ecs.Entity{}}
-		for c := range t.ghosts.Chunks() {
-			for i, id := range t.ids.Read(c) {
-				x.add(c.Entities()[i], id, true)
-			}
-		}
-		t.eachOwnID(func(e ecs.Entity, id ID) { x.add(e, id, false) })
-		t.found = x
-	})
+	t.indexed.Do(t.buildIndex)
 	return &t.found
+}
+
+// settleIndex builds a new index once more, since the first Find may have come from an observer in the midst of a change.
+func (t *tile) settleIndex() {
+	if t.found.own != nil && !t.settled {
+		t.buildIndex()
+		t.settled = true
+	}
+}
+
+func (t *tile) buildIndex() {
+	x := idIndex{map[ID]ecs.Entity{}, map[ID]ecs.Entity{}}
+	for c := range t.ghosts.Chunks() {
+		for i, id := range t.ids.Read(c) {
+			x.add(c.Entities()[i], id, true)
+		}
+	}
+	t.eachOwnID(func(e ecs.Entity, id ID) { x.add(e, id, false) })
+	t.found = x
 }
