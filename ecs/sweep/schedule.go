@@ -61,7 +61,7 @@ func (p *plan) schedule(ctx context.Context, g *ranks.Group, pending []int) (fai
 		c.workers = append(c.workers, k)
 		running.Go(func() {
 			for run := range c.queue {
-				c.outcomes <- outcome{run, ranks.Catch(func() error { return k.run(ctx, run) })}
+				c.outcomes <- outcome{run, apart(func() error { return k.run(ctx, run) })}
 			}
 		})
 	}
@@ -90,6 +90,17 @@ func (p *plan) schedule(ctx context.Context, g *ranks.Group, pending []int) (fai
 		}
 		pending = c.deal(pending, all, g.Rank)
 	}
+}
+
+var errExited = errors.New("it called runtime.Goexit")
+
+// apart outlives a job that panics or ends its goroutine, as a test's FailNow does.
+func apart(job func() error) error {
+	err := errExited
+	var ended sync.WaitGroup
+	ended.Go(func() { err = ranks.Catch(job) })
+	ended.Wait()
+	return err
 }
 
 // listen takes in the runs that end before the next meeting. That is at once if the last has ended.

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -135,6 +136,11 @@ func TestFailedRunsAreReportedAndStopNoOther(t *testing.T) {
 
 	require.NoError(t, sweep.Run(t.Context(), dir, walk(nil), quiet))
 	require.Equal(t, testdir.Files(t, "testdata/v1/done"), testdir.Files(t, dir))
+}
+
+func TestARunThatEndsItsGoroutineHasFailed(t *testing.T) {
+	err := sweep.Run(t.Context(), folder(t), walk(func(Params, ecs.Step) { runtime.Goexit() }), quiet)
+	require.ErrorContains(t, err, "8 of 8")
 }
 
 func TestRefusals(t *testing.T) {
