@@ -133,6 +133,13 @@ func (r Raw) With(value []byte) (Value, error) {
 // Shared reports whether the component is a shared one.
 func (r Raw) Shared() bool { return open(r.view).Of.Kind == store.Shared }
 
+// HasLifecycle reports whether the type's [Definition] has Init, Destroy or Clone, so that a copy of a value's
+// bytes may not be a value.
+func (r Raw) HasLifecycle() bool {
+	c := open(r.view).Of
+	return !r.Shared() && (c.Init != nil || c.Destroy != nil || c.Clone != nil)
+}
+
 // Read is [Component.Read] for the memory of the values, padding included. A shared component has one
 // value. It returns nil if the chunk lacks the component, or if the type holds pointers.
 func (r Raw) Read(ch Chunk) []byte { return r.column(ch, false) }

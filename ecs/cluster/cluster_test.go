@@ -368,3 +368,23 @@ func TestACheckpointIsWholeOrRefused(t *testing.T) {
 		require.ErrorContains(t, err, "closed")
 	}
 }
+
+func TestATypeWithALifecycleIsNeverCopiedAsBytes(t *testing.T) {
+	inits := 0
+	define := func(t *square) ecs.Component[mood] {
+		ecs.Define(t.World, ecs.Definition[mood]{Init: func(*mood) { inits++ }})
+		return ecs.ComponentOf[mood](t.World)
+	}
+	config := strip(func(t *square) error { define(t); return nil })
+	config.Workers = 1
+	sim := start(t, config)
+	require.NoError(t, sim.Change(inTile(0, func(t *square) { ecs.ComponentOf[mood](t.World).Set(at(t, 35), 7) })))
+	require.Zero(t, inits)
+
+	sim = start(t, strip(func(t *square) error {
+		t.Mirror(ecs.ComponentOf[mood](t.World))
+		define(t)
+		return nil
+	}))
+	require.ErrorContains(t, sim.Step(1), "a ghost cannot have")
+}

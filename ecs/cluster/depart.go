@@ -35,6 +35,9 @@ func (t *tile) depart() error {
 	for _, o := range t.outbox {
 		o.reset()
 	}
+	if i := slices.IndexFunc(t.mirrored, moreThanBytes); i >= 0 && t.Reach > 0 { // Define may follow Mirror
+		return errGhost(t.mirrored[i])
+	}
 	t.findEdge()
 	t.findMigrants()
 	if err := t.checkCrossings(); err != nil {
@@ -151,12 +154,16 @@ func (t *tile) packGhosts() {
 	}
 }
 
+func moreThanBytes(r ecs.Raw) bool {
+	return r.HasLifecycle() || !leaves.ReferencesOf(r.Layout()).BytesOnly()
+}
+
 // packMigrants sends as columns those that are only their bytes. The rest go in an export for each tile.
 func (t *tile) packMigrants() error {
 	var exports map[int][]ecs.Entity
 	for _, e := range t.migrants {
 		to, components := t.leaving[e], t.world.Components(e)
-		if t.tied[e] || slices.ContainsFunc(components, func(r ecs.Raw) bool { return !leaves.ReferencesOf(r.Layout()).BytesOnly() }) {
+		if t.tied[e] || slices.ContainsFunc(components, moreThanBytes) {
 			if exports == nil {
 				exports = map[int][]ecs.Entity{}
 			}

@@ -8,7 +8,6 @@ import (
 	"unsafe"
 
 	"github.com/basalt/basalt/ecs"
-	"github.com/basalt/basalt/internal/leaves"
 	"github.com/basalt/basalt/layout"
 )
 
@@ -39,7 +38,7 @@ type Tile[P any] struct {
 
 // Mirror gives ghosts some components of their originals, with the switches. They always have the ID and the
 // position, which in a periodic space is shifted to lie beside the tile. Call it in Config.Setup.
-// It panics for a type with a pointer, an Entity, a Text or a List.
+// It panics for a type with a pointer, an Entity, a Text or a List, or one with Init, Destroy or Clone.
 func (t *Tile[P]) Mirror(components ...ecs.AnyComponent) { t.tile.mirror(components) }
 
 // Find returns the tile's entity with an ID, or else a ghost of it, or else 0. It is a read of the ID component.
@@ -152,13 +151,17 @@ func (t *tile) mirror(components []ecs.AnyComponent) {
 	t.checkInSetup("Mirror")
 	for _, c := range components {
 		r := t.world.RawOf(c)
-		if !leaves.ReferencesOf(r.Layout()).BytesOnly() {
-			panic(fmt.Sprintf("cluster: a ghost cannot have a %v, which holds a pointer, an Entity, a Text or a List", r.Layout().Go))
+		if moreThanBytes(r) {
+			panic(prefixed(errGhost(r)))
 		}
 		if r != t.ghost && !slices.Contains(t.mirrored, r) {
 			t.mirrored = append(t.mirrored, r)
 		}
 	}
+}
+
+func errGhost(r ecs.Raw) error {
+	return fmt.Errorf("a ghost cannot have a %v, which has a pointer, an Entity, a Text, a List, Init, Destroy or Clone", r.Layout().Go)
 }
 
 func (t *tile) checkInSetup(call string) {

@@ -39,12 +39,12 @@ type frameRequest struct {
 
 // frame goes as its length, its JSON, the shades of each layer, and those of the dots.
 type frame struct {
-	Status   status
-	Box      *box // nil if the page's picture is up to date
-	Colours  scale
-	Layers   []layer
-	Visible  int
-	Selected *[2]float64
+	Status          status
+	Box             *box // nil if the page's picture is up to date
+	Colours         scale
+	Layers          []layer
+	Placed, Visible int
+	Selected        *[2]float64
 }
 
 type canvas struct {
@@ -89,7 +89,7 @@ func (in *Inspector) capture(request frameRequest, c *canvas) (f frame, _ error)
 		return f, err
 	}
 	c.dots = s.place(c.dots[:0])
-	return frame{f.Status, s.Box, s.colours, s.layers(), 0, s.locate(ecs.Entity(request.Selected))}, nil
+	return frame{f.Status, s.Box, s.colours, s.layers(), len(c.dots), 0, s.locate(ecs.Entity(request.Selected))}, nil
 }
 
 // paint draws the dots, the larger the fewer there are, and returns how many are in view.

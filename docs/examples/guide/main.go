@@ -4,13 +4,14 @@ package main
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log"
 	"os"
 
-	"github.com/basalt/basalt/docs/examples/internal/demo"
 	"github.com/basalt/basalt/ecs"
+	"github.com/basalt/basalt/ecs/inspect"
 	"github.com/basalt/basalt/simd"
 )
 
@@ -109,13 +110,29 @@ func resume(w *ecs.World) (same bool, err error) {
 	return resumed.Checksum() == w.Checksum(), err
 }
 
+var (
+	address = flag.String("inspect", "", "serve the inspector at this `address`, such as localhost:8080")
+	wait    = flag.Bool("wait", false, "with -inspect: pause before the first step and after the last")
+)
+
 func run(out io.Writer) error {
 	w, err := newFountain()
 	if err != nil {
 		return err
 	}
 	defer w.Close()
-	defer demo.Inspect(w)()
+	if *address != "" {
+		inspector, err := inspect.Serve(w, inspect.Config{Address: *address, Rewind: 256 << 20})
+		if err != nil {
+			return err
+		}
+		defer inspector.Close()
+		fmt.Fprintln(os.Stderr, "inspector:", inspector.URL())
+		if *wait {
+			inspector.Pause()
+			defer inspector.Pause()
+		}
+	}
 	if err := advance(w, 120); err != nil {
 		return err
 	}
@@ -127,7 +144,7 @@ func run(out io.Writer) error {
 }
 
 func main() {
-	demo.ParseFlags()
+	flag.Parse()
 	if err := run(os.Stdout); err != nil {
 		log.Fatal(err)
 	}

@@ -6,6 +6,7 @@ const canvas = byId('picture'), context = canvas.getContext('2d');
 let box = null;      // the part of the world in view; null asks for all of it
 let images = [];     // the last picture's layers, each with its box
 let marked = null;   // where the selected entity is
+let steered = false; // until the user pans or zooms, the view follows a world that grows
 let lattices = [];
 
 const classes = ['#58a6ff', '#ff9d4d', '#56d364', '#f778ba', '#e3d341', '#bc8cff', '#39d0d8', '#ff6b6b', '#c9d1d9', '#b08968'];
@@ -76,7 +77,7 @@ function show(frame, asked, shades) {
     const colours = layer.Scale ? palette('#6e7681', muted) : entities(i < layers.length ? classes[++lattice % classes.length] : '#79b8ff');
     return paint(images[i], shades.subarray(at, at += layer.Width * layer.Height), layer.Width, layer.Height, colours, layer.Box);
   });
-  if (!asked.Box) box ??= frame.Box;
+  if (!asked.Box && !steered) box = frame.Box;
   marked = frame.Selected;
   draw();
   const field = layers[0]?.Scale;
@@ -108,7 +109,7 @@ async function loadMenus(first) {
 
 // follow asks for one picture after another. The program sets the pace.
 export async function follow(showStatus, ended) {
-  let have = 0, haveKey, menusAt = -Infinity, fitted = false;
+  let have = 0, haveKey, menusAt = -Infinity, fittedAt = 0, escaped = false;
   await loadMenus(true);
   while (!ended()) {
     try {
@@ -117,16 +118,15 @@ export async function follow(showStatus, ended) {
         continue;
       }
       if (performance.now() - menusAt > 3000) loadMenus().catch(complain), menusAt = performance.now();
-      const asked = view(), key = JSON.stringify([asked, state.selected]);
+      const asked = view();
+      if (!steered && escaped && performance.now() - fittedAt > 700) [asked.Box, escaped] = [null, false];
+      const key = JSON.stringify([asked, state.selected]);
       const response = await post('frame', { View: asked, Have: key === haveKey ? have : 0, Selected: state.selected });
       const data = new Uint8Array(await response.arrayBuffer()), size = new DataView(data.buffer).getUint32(0, true);
       const frame = JSON.parse(new TextDecoder().decode(data.subarray(4, 4 + size)));
       showStatus(frame.Status);
       if (frame.Box) setTimeout(show, 0, frame, asked, data.subarray(4 + size)); // once the next request is on its way
-      if (!fitted && frame.Box) { // a world that starts empty is fitted once it has something to show
-        fitted = frame.Visible > 0 || frame.Layers !== null;
-        if (!fitted) setTimeout(() => box = null);
-      }
+      if (frame.Box) [escaped, fittedAt] = [frame.Visible < 0.98 * frame.Placed, asked.Box ? fittedAt : performance.now()];
       [have, haveKey] = [frame.Status.Serial, key];
     } catch (error) {
       complain(error);
@@ -149,6 +149,7 @@ const worldAt = event => [
 ];
 
 function shift(dx, dy) {
+  steered = true;
   box = { Left: box.Left + dx, Right: box.Right + dx, Top: box.Top + dy, Bottom: box.Bottom + dy };
   draw();
 }
@@ -183,8 +184,9 @@ canvas.addEventListener('wheel', event => {
   const [x, y] = worldAt(event), by = Math.exp(Math.max(-1, Math.min(1, event.deltaY * (event.deltaMode ? 0.05 : 0.002))));
   const width = (box.Right - box.Left) * by;
   if (width < 1e-9 * (Math.abs(x) + Math.abs(y) + 1e-9) || width > 1e200) return;
+  steered = true;
   box = { Left: x + (box.Left - x) * by, Right: x + (box.Right - x) * by, Top: y + (box.Top - y) * by, Bottom: y + (box.Bottom - y) * by };
   draw();
 }, { passive: false });
 
-byId('fit').onclick = byId('x').onchange = byId('y').onchange = () => box = null;
+byId('fit').onclick = byId('x').onchange = byId('y').onchange = () => [box, steered] = [null, false];

@@ -8,7 +8,7 @@ export function h(tag, properties = {}, ...children) {
   const [name, ...classes] = tag.split('.');
   const element = Object.assign(document.createElement(name), properties);
   element.classList.add(...classes);
-  element.append(...children.flat(2).filter(child => child || child === 0));
+  element.append(...children.flat(Infinity).filter(child => child || child === 0));
   return element;
 }
 
@@ -20,8 +20,10 @@ export function fill(element, data, render, force = false) {
   const key = JSON.stringify([data, state.status.Edit, inPast()]);
   const typing = element.contains(document.activeElement) && document.activeElement.matches('input:read-write');
   if (force || key !== element.shown && !typing && !pressed) {
+    const panel = element.closest('.panel') ?? element, { scrollTop } = panel;
     element.shown = key;
     element.replaceChildren(...h('div', {}, render()).childNodes);
+    panel.scrollTop = scrollTop;
   }
 }
 

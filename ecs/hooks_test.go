@@ -1,0 +1,43 @@
+package ecs_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/basalt/basalt/ecs"
+)
+
+func TestHooksFollowTheSystemsAndTheUpdate(t *testing.T) {
+	w := ecs.NewWorld(ecs.WithWorkers(4))
+	defer w.Close()
+	count, other := ecs.ResourceOf[int](w), ecs.ResourceOf[bool](w)
+	require.NoError(t, errors.Join(
+		w.AddSystemFunc("a", func(s ecs.Step) { s.Commands.Spawn() }, ecs.Reads(other)),
+		w.AddSystemFunc("b", func(ecs.Step) { *count.Get()++ }, ecs.Writes(count)),
+		w.AddSystemFunc("off", func(ecs.Step) {})))
+	w.SetSystemEnabled("off", false)
+	require.Empty(t, w.Stats().Stages)
+
+	var log []string
+	untrace := w.OnSystem(func(name string, commands bool) {
+		log = append(log, fmt.Sprint(name, ":", commands, count.Value(), w.Len()))
+	})
+	var once func()
+	once = w.OnUpdate(func() {
+		var s ecs.Snapshot
+		require.NoError(t, errors.Join(w.Snapshot(&s), w.Restore(&s), s.Close()))
+		log = append(log, fmt.Sprint("step ", w.Steps()))
+		once()
+		untrace()
+	})
+	require.NoError(t, errors.Join(w.Update(1), w.Update(1)))
+	require.Equal(t, []string{":true 0 0", "a:false 0 0", "b:false 1 0", "a+b:true 1 1", "step 1"}, log)
+
+	stages := w.Stats().Stages
+	require.Equal(t, [][]string{{"a", "b"}, {"off"}}, [][]string{stages[0].Systems, stages[1].Systems})
+	require.GreaterOrEqual(t, stages[0].TotalCommands, stages[0].LastCommands)
+	require.Zero(t, stages[1].TotalCommands)
+}

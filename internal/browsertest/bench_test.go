@@ -1,0 +1,79 @@
+package browsertest
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/require"
+
+	"github.com/basalt/basalt/docs/examples/flock/birds"
+	"github.com/basalt/basalt/ecs"
+	"github.com/basalt/basalt/ecs/inspect"
+	"github.com/basalt/basalt/ecs/spatial"
+	"github.com/basalt/basalt/internal/bench/timing"
+	"github.com/basalt/basalt/simd"
+)
+
+// BenchmarkWatching takes turns to step a million birds with no inspector, with one that no one is
+// looking at, and with a browser on the same machine.
+func BenchmarkWatching(b *testing.B) {
+	for _, workers := range []int{1, 2} {
+		b.Run(fmt.Sprintf("workers=%d", workers), func(b *testing.B) { benchmarkWatching(b, workers) })
+	}
+}
+
+func benchmarkWatching(b *testing.B, workers int) {
+	const n, steps = 1_000_000, 32
+	w := ecs.NewWorld(ecs.WithWorkers(workers))
+	defer w.Close()
+	pos, vel := ecs.ComponentOf[birds.Position](w), ecs.ComponentOf[birds.Velocity](w)
+	all, corner := w.Query(pos, vel), birds.Position{X: birds.SideFor(n), Y: birds.SideFor(n)}
+	var stepEnded time.Time
+	require.NoError(b, errors.Join(
+		birds.Hatch(w, n, birds.Position{}, corner, simd.Dice{}),
+		w.AddSystem("steer", birds.Steering(all, spatial.Config[birds.Position]{Max: corner, Periodic: true})),
+		w.AddSystemFunc("move", func(s ecs.Step) {
+			all.Parallel(func(c ecs.Chunk) {
+				simd.Integrate(pos.Write(c), vel.Read(c), s.DT)
+				simd.Wrap(pos.Write(c), birds.Position{}, corner)
+			})
+			stepEnded = time.Now()
+		})))
+	figures := map[string][]float64{}
+	run := func(name string) (elapsed time.Duration) {
+		var served time.Duration
+		for range steps {
+			start := time.Now()
+			require.NoError(b, w.Update(1))
+			elapsed, served = elapsed+time.Since(start), served+time.Since(stepEnded)
+		}
+		figures[name+"-ms"] = append(figures[name+"-ms"], elapsed.Seconds()*1000/steps)
+		figures[name+"-serving-%"] = append(figures[name+"-serving-%"], 100*float64(served)/float64(elapsed-served))
+		return elapsed
+	}
+	tab := launch(b)
+	for b.Loop() {
+		run("none")
+		in, err := inspect.Serve(w, inspect.Config{})
+		require.NoError(b, err)
+		run("unwatched")
+		tab.do(chromedp.Navigate(in.URL()))
+		for range 20 {
+			require.NoError(b, w.Update(1))
+		}
+		tab.eval(`window.pictures = 0; new MutationObserver(() => pictures++).observe(document.querySelector('#picture'), {attributeFilter: ['data-step']})`)
+		elapsed := run("watched")
+		pictures, _ := strconv.ParseFloat(tab.eval("pictures"), 64)
+		figures["pictures/step"], figures["pictures/s"] = append(figures["pictures/step"], pictures/steps), append(figures["pictures/s"], pictures/elapsed.Seconds())
+		tab.do(chromedp.Navigate("about:blank"))
+		require.NoError(b, in.Close())
+		time.Sleep(300 * time.Millisecond)
+	}
+	for name, values := range figures {
+		b.ReportMetric(timing.Median(values), name)
+	}
+}
