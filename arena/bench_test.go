@@ -3,6 +3,7 @@ package arena_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -48,21 +49,21 @@ func BenchmarkFirstTouch(b *testing.B) {
 	}
 }
 
-// BenchmarkGrow doubles a block whose pages are all resident.
+// BenchmarkGrow doubles a block whose pages are all resident. Filling the block takes far longer, so that
+// counts towards the length of the run, and only not towards the figure.
 func BenchmarkGrow(b *testing.B) {
 	for _, size := range []int{80 * mib, 512 * mib} {
 		b.Run(fmt.Sprintf("MiB=%d", size/mib), func(b *testing.B) {
+			var growing time.Duration
 			for b.Loop() {
-				b.StopTimer()
 				a := arena.New(0)
-				block := allocFilled(b, a, 1, size)[0]
-				b.StartTimer()
+				block, start := allocFilled(b, a, 1, size)[0], time.Now()
 				_, err := a.Grow(block, 2*size)
-				b.StopTimer()
+				growing += time.Since(start)
 				require.NoError(b, err)
 				require.NoError(b, a.Close())
-				b.StartTimer()
 			}
+			b.ReportMetric(float64(growing)/float64(b.N), "ns/op")
 		})
 	}
 }

@@ -2,6 +2,7 @@
 package docs_test
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -17,7 +18,7 @@ import (
 
 var (
 	goBlock = regexp.MustCompile("(?s)```go\n(.*?)```")
-	link    = regexp.MustCompile(`\]\(([^):#]+)[#)]`)
+	link    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 )
 
 // filesEnding returns the text of the files under the module's root, by path.
@@ -73,11 +74,16 @@ func TestProgramsPrintWhatTheirLastCommentSays(t *testing.T) {
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
-	for page, text := range filesEnding(t, ".md") {
+	pages := filesEnding(t, ".md")
+	for page, text := range pages {
 		prose := regexp.MustCompile("(?s)```.*?```|`[^`]*`").ReplaceAllString(text, "")
 		for _, target := range link.FindAllStringSubmatch(prose, -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(page), target[1]))
-			assert.NoError(t, err, page)
+			path := filepath.Join(filepath.Dir(page), cmp.Or(target[1], filepath.Base(page)))
+			_, err := os.Stat(path)
+			if assert.NoError(t, err, page); target[2] != "" {
+				heading := regexp.MustCompile(`(?im)^#+ ` + strings.ReplaceAll(target[2], "-", ".") + `$`)
+				assert.True(t, heading.MatchString(pages[path]), "%s has no heading for %s", page, target[0])
+			}
 		}
 	}
 }

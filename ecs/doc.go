@@ -22,5 +22,5 @@
 // returns one that wraps [arena.ErrOutOfMemory], and any other panics with it.
 // Misuse, such as a handle of another world or a call after [World.Close],
 // panics with a message that names the way out, except that a zero [Component] is a
-// nil dereference in the calls that are inlined. Every such panic can be recovered.
+// nil dereference in Get, Value, Has, Set, With and Write. Every such panic can be recovered.
 package ecs
