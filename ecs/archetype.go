@@ -14,13 +14,13 @@ type Archetype struct {
 	table   *store.Table // Dropped until first used, so that naming an archetype changes nothing
 }
 
-// Archetype returns the archetype of the terms, which are component handles, [Off], and
+// Archetype returns the archetype of the terms, which are component handles, [StartsOff], and
 // values of shared components. It panics if a component is named twice.
 func (w *World) Archetype(terms ...Term) *Archetype {
 	w.store.CheckOpen()
 	a := &Archetype{world: w.store, members: make([]store.Value, 0, len(terms)), table: &noTable}
 	for _, term := range terms {
-		if c, ok := term.(clause); ok && c.name == "Off" {
+		if c, ok := term.(clause); ok && c.name == "StartsOff" {
 			for _, term := range c.terms {
 				a.members, a.anyOff = append(a.members, Value{archetypeMember(w.store, term)}.Off().value), true
 			}

@@ -92,9 +92,9 @@ var faultyOps = map[string]func(b *brink) error{
 		return nil
 	},
 	"Link": func(b *brink) error { b.links().Link(b.e, b.other, carries{1}); return nil },
-	"LinkAll": func(b *brink) error {
+	"LinkPairs": func(b *brink) error {
 		sources := matchesOf(b.Query(b.pos))
-		_, err := b.links().LinkAll(sources, slices.Repeat([]ecs.Entity{b.e}, len(sources)), nil)
+		_, err := b.links().LinkPairs(sources, slices.Repeat([]ecs.Entity{b.e}, len(sources)), nil)
 		return err
 	},
 	"CloneTree": func(b *brink) error { b.CloneTree(b.e); return nil },

@@ -17,6 +17,21 @@ func (w *World) OnUpdate(fn func()) (cancel func()) {
 	return w.onUpdate.add(fn)
 }
 
+// OnClose calls fn in [World.Close], after the systems are torn down and while the world can still be read, unless
+// cancel is called first. The last added is called first. It is for closing a grid or a table with its world.
+func (w *World) OnClose(fn func()) (cancel func()) {
+	w.store.CheckOpen()
+	return w.onClose.add(fn)
+}
+
+func (w *World) callOnClose() {
+	all := w.onClose
+	w.onClose = nil
+	for _, fn := range all {
+		defer (*fn)()
+	}
+}
+
 // OnSystem calls fn after each system, until cancel is called. fn may read anything, and must change nothing.
 // Meanwhile the systems of a stage run one at a time, with the same results.
 //

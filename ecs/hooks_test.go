@@ -41,3 +41,14 @@ func TestHooksFollowTheSystemsAndTheUpdate(t *testing.T) {
 	require.GreaterOrEqual(t, stages[0].TotalCommands, stages[0].LastCommands)
 	require.Zero(t, stages[1].TotalCommands)
 }
+
+func TestOnCloseRunsLastFirstAndAfterAPanic(t *testing.T) {
+	w, log := ecs.NewWorld(), ""
+	w.Spawn()
+	w.OnClose(func() { log += fmt.Sprint("a", w.Len()) })
+	w.OnClose(func() { log += "cancelled" })()
+	w.OnClose(func() { log += "b"; panic("b") })
+	require.Panics(t, func() { _ = w.Close() })
+	require.NoError(t, w.Close())
+	require.Equal(t, "ba1", log)
+}

@@ -85,8 +85,8 @@ func (x *Index[K]) Count(key K) int {
 	return int(min(b.only, 1))
 }
 
-// Append appends the entities with a key to dst, in ascending order of their handles.
-func (x *Index[K]) Append(dst []Entity, key K) []Entity {
+// AppendMatches appends the entities with a key to dst, in ascending order of their handles.
+func (x *Index[K]) AppendMatches(dst []Entity, key K) []Entity {
 	b := x.lookUp(key)
 	if b.several != nil {
 		return append(dst, b.several.entities...)

@@ -53,7 +53,7 @@ type modelRelation struct {
 type untypedRelation interface {
 	ecs.Term
 	Unlink(a, b ecs.Entity) bool
-	UnlinkAll(a, b []ecs.Entity) int
+	UnlinkPairs(a, b []ecs.Entity) int
 	UnlinkFrom(...ecs.Entity) int
 	UnlinkTo(...ecs.Entity) int
 	QueueUnlink(cmd *ecs.Commands, a, b ecs.Entity)
@@ -71,7 +71,7 @@ func addRelation[T comparable](t testing.TB, r *modelRig, id int, build func(uin
 		untypedRelation: links,
 		link:            func(a, b ecs.Entity, seed uint32) bool { return links.Link(a, b, build(seed)) },
 		linkAll: func(a, b []ecs.Entity, seed uint32) (int, error) {
-			return links.LinkAll(a, b, slices.Repeat([]T{build(seed)}, len(a)))
+			return links.LinkPairs(a, b, slices.Repeat([]T{build(seed)}, len(a)))
 		},
 		queueLink: func(cmd *ecs.Commands, a, b ecs.Entity, seed uint32) { links.QueueLink(cmd, a, b, build(seed)) },
 		holds: func(a, b ecs.Entity, seed uint32) bool {
@@ -266,7 +266,7 @@ func (r *modelRun) changeLinks() {
 		for i := range sources {
 			delete(r.links, linkOf(id, sources[i], targets[i]))
 		}
-		want, got = want-len(r.links), relation.UnlinkAll(sources, targets)
+		want, got = want-len(r.links), relation.UnlinkPairs(sources, targets)
 	case choice == 2:
 		want, got = r.cut(id, a, true), relation.UnlinkFrom(a)
 	case choice == 3:

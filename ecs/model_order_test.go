@@ -181,7 +181,7 @@ func (r *modelRun) lookUp() {
 func checkIndex[K comparable](r *modelRun, index *ecs.Index[K], want map[K][]ecs.Entity) {
 	total := 0
 	for key, entities := range want {
-		r.expect(slices.Equal(index.Append(nil, key), entities) && index.Count(key) == len(entities), "an index's entities", 0)
+		r.expect(slices.Equal(index.AppendMatches(nil, key), entities) && index.Count(key) == len(entities), "an index's entities", 0)
 		r.expect(index.Find(key) == append(entities, 0)[0], "an index's first entity", 0)
 		total += len(entities)
 	}

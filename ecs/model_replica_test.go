@@ -52,21 +52,21 @@ func (r *modelRun) checkClient() {
 	}
 	r.expect(c.Len() == len(view), "the number of copies", 0)
 	for _, e := range view {
-		m, local := r.live[e], c.client.Local(e)
+		m, local := r.live[e], c.client.CopyOf(e)
 		for k, kind := range c.kinds {
 			has := m.kinds.has(k) && k != managedKind && k != hookedKind
 			r.expect(kind.has(local) == has && (!has || kind.holds(local, m.seeds[k]) && kind.enabled(local) == r.kinds[k].enabled(e)), "the copy", e)
 		}
 		want, _ := r.target.Value(e)
 		got, _ := c.target.Value(local)
-		r.expect(got.Of == c.client.Local(want.Of) && c.Parent(local) == c.client.Local(r.Parent(e)), "the copy's references", e)
+		r.expect(got.Of == c.client.CopyOf(want.Of) && c.Parent(local) == c.client.CopyOf(r.Parent(e)), "the copy's references", e)
 		colour, _ := c.colour.Value(local)
 		partition, _ := c.Partitions().Value(local)
 		r.expect(colour == m.colour && partition == m.partition, "the copy's shared values", e)
 	}
 	var links [modelRelations]int
 	for l, seed := range r.links {
-		if a, b := c.client.Local(l.source), c.client.Local(l.target); a != 0 && b != 0 {
+		if a, b := c.client.CopyOf(l.source), c.client.CopyOf(l.target); a != 0 && b != 0 {
 			r.expect(c.relations[l.relation].holds(a, b, seed), "a copied link", l.source)
 			links[l.relation]++
 		}

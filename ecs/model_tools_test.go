@@ -55,10 +55,10 @@ type modelFormat struct {
 	missed map[ecs.Entity]*modelEntity
 }
 
-func (modelFormat) Extension() string                                            { return ".model" }
-func (f modelFormat) NewWriter(io.Writer, []record.Field) (record.Writer, error) { return f, nil }
-func (modelFormat) Copy(*io.SectionReader, uint64) (uint64, error)               { return 0, nil }
-func (modelFormat) Close() error                                                 { return nil }
+func (modelFormat) Extension() string                                                 { return ".model" }
+func (f modelFormat) NewWriter(io.Writer, []record.ColumnInfo) (record.Writer, error) { return f, nil }
+func (modelFormat) Copy(*io.SectionReader, uint64) (uint64, error)                    { return 0, nil }
+func (modelFormat) Close() error                                                      { return nil }
 
 func (f modelFormat) Write(rows []record.Values) error {
 	for i, handle := range rows[1].Bits {

@@ -48,7 +48,7 @@ func TestSortIsStableForEveryKindOfKey(t *testing.T) {
 
 func TestExactlyAndOff(t *testing.T) {
 	s := newScene(t)
-	bare, sleepers := s.fill(t, 2, s.pos), s.fill(t, 70, s.pos, ecs.Off(s.asleep))
+	bare, sleepers := s.fill(t, 2, s.pos), s.fill(t, 70, s.pos, ecs.StartsOff(s.asleep))
 	require.Equal(t, bare, matchesOf(s.Query(ecs.Exactly(s.pos))))
 	require.Zero(t, s.Query(s.asleep).Count())
 	require.True(t, s.asleep.SetEnabled(sleepers[65], true))

@@ -114,23 +114,23 @@ func (r Relation[T]) CountTo(target Entity) int {
 	return r.use(false).Degree(entity.Handle(target), relation.In)
 }
 
-// LinkAll is [Relation.Link] for the entities in the same places, or for none if memory runs
+// LinkPairs is [Relation.Link] for the entities in the same places, or for none if memory runs
 // out. It returns how many pairs were alive. data may be nil, for zero values. It panics unless
 // the slices have one length.
-func (r Relation[T]) LinkAll(sources, targets []Entity, data []T) (int, error) {
+func (r Relation[T]) LinkPairs(sources, targets []Entity, data []T) (int, error) {
 	if len(targets) != len(sources) || data != nil && len(data) != len(sources) {
-		panic(fmt.Sprintf("ecs: LinkAll was given %d sources, %d targets and %d values", len(sources), len(targets), len(data)))
+		panic(fmt.Sprintf("ecs: LinkPairs was given %d sources, %d targets and %d values", len(sources), len(targets), len(data)))
 	}
-	return r.use(true).LinkAll(handlesOf(sources), handlesOf(targets), unsafe.Pointer(unsafe.SliceData(data)))
+	return r.use(true).LinkPairs(handlesOf(sources), handlesOf(targets), unsafe.Pointer(unsafe.SliceData(data)))
 }
 
-// UnlinkAll is [Relation.Unlink] for the entities in the same places, and returns how many
+// UnlinkPairs is [Relation.Unlink] for the entities in the same places, and returns how many
 // links ended. It panics unless the slices have one length.
-func (r Relation[T]) UnlinkAll(sources, targets []Entity) int {
+func (r Relation[T]) UnlinkPairs(sources, targets []Entity) int {
 	if len(targets) != len(sources) {
-		panic(fmt.Sprintf("ecs: UnlinkAll was given %d sources and %d targets", len(sources), len(targets)))
+		panic(fmt.Sprintf("ecs: UnlinkPairs was given %d sources and %d targets", len(sources), len(targets)))
 	}
-	return r.use(true).UnlinkAll(handlesOf(sources), handlesOf(targets))
+	return r.use(true).UnlinkPairs(handlesOf(sources), handlesOf(targets))
 }
 
 // UnlinkFrom ends all links from the entities, and returns how many there were.

@@ -62,8 +62,8 @@ func (v Value) Off() Value {
 
 var errSharedSwitch = errors.New("ecs: a shared component has no switch")
 
-// Off names components for [World.Archetype] whose entities are spawned with them switched off.
-func Off(components ...Term) Term { return clause{"Off", components} }
+// StartsOff names components for [World.Archetype] whose entities are spawned with them switched off.
+func StartsOff(components ...Term) Term { return clause{"StartsOff", components} }
 
 // SetEnabled queues [Component.SetEnabled].
 func (c *Commands) SetEnabled(e Entity, component AnyComponent, on bool) {

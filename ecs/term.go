@@ -158,8 +158,8 @@ func specOf(w *store.World, terms []Term) (spec query.Spec) {
 			}
 		}
 		switch c.name {
-		case "Off":
-			panic("ecs: Off is a term for Archetype only; a query takes Without")
+		case "StartsOff":
+			panic("ecs: StartsOff is a term for Archetype only; a query takes Without")
 		case "Query", "Changed", "Exactly":
 			spec.All, spec.Exact = append(spec.All, atoms...), spec.Exact || c.name == "Exactly"
 		case "Without":

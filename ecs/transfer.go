@@ -28,8 +28,8 @@ func (q *Query) Export(dst io.Writer) error {
 	return wire.Export(dst, w, rows)
 }
 
-// Link names one link of a relation.
-type Link struct {
+// CutLink names a link that an export leaves out.
+type CutLink struct {
 	// Relation is the name of the relation's type, as in [Definition].
 	Relation       string
 	Source, Target Entity
@@ -37,7 +37,7 @@ type Link struct {
 
 // CutLinks returns the links that [Query.Export] leaves out: those between a match and an
 // entity that is none. To make them again after an import, keep them with the export.
-func (q *Query) CutLinks() (cut []Link) {
+func (q *Query) CutLinks() (cut []CutLink) {
 	w := q.query.World
 	w.Hold()
 	defer w.Release()
@@ -49,7 +49,7 @@ func (q *Query) CutLinks() (cut []Link) {
 				for side := relation.Out; side <= relation.In && r.Live(e); side++ {
 					for _, other := range r.List(e, side) {
 						if ends := [...]Entity{Entity(e), Entity(other)}; !q.query.Matches(w.Locate(other)) {
-							cut = append(cut, Link{r.Of.Label(), ends[side], ends[relation.In-side]})
+							cut = append(cut, CutLink{r.Of.Label(), ends[side], ends[relation.In-side]})
 						}
 					}
 				}

@@ -28,6 +28,7 @@ type World struct {
 	prefabs  prefab.Library
 	hidden   []*store.Component
 	onUpdate hooks[func()]
+	onClose  hooks[func()]
 	onSystem hooks[func(string, bool)]
 
 	dropped    []string // see DroppedFields
@@ -119,6 +120,7 @@ func (w *World) Close() (err error) {
 	defer w.prefabs.Close()
 	defer w.queue.Discard()
 	defer w.workers.Stop()
+	defer w.callOnClose()
 	w.schedule.RemoveAll()
 	return nil
 }

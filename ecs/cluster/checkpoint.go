@@ -139,6 +139,7 @@ func (s *engine) load(dir string) error {
 	}
 	old := s.tiles
 	s.hold(tiles)
+	s.loads++
 	s.owners, s.steps, s.broken, s.addresses, s.wait, s.waited = owners, m.Step, nil, map[ID]int32{}, 0, 0
 	return s.group.Agree(ranks.Load, closeTiles(old))
 }

@@ -6,7 +6,7 @@
 //
 // A program runs in one process by default. Built with -tags mpi, it runs in all that mpirun starts. Each
 // of them must make the same calls of [New] and of a [Simulation], in the same order; only Tiles, Steps,
-// Stats and Close involve no other process. If a call fails in one, it returns that error in all.
+// Restores, Stats and Close involve no other process. If a call fails in one, it returns that error in all.
 package cluster
 
 import "github.com/basalt/basalt/internal/ranks"

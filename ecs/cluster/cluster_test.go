@@ -16,6 +16,7 @@ import (
 
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/ecs/cluster"
+	"github.com/basalt/basalt/ecs/record"
 	"github.com/basalt/basalt/internal/testdir"
 )
 
@@ -387,4 +388,37 @@ func TestATypeWithALifecycleIsNeverCopiedAsBytes(t *testing.T) {
 		return nil
 	}))
 	require.ErrorContains(t, sim.Step(1), "a ghost cannot have")
+}
+
+func TestAStepMayNotUseMoreThanItsBorder(t *testing.T) {
+	diffuse := func(times int) func(*square) error {
+		return func(t *square) error {
+			f, err := cluster.FieldOf[scent](t, 1, 2)
+			for i := 1; i < times && err == nil; i++ {
+				err = f.Diffuse(0.1, 0)
+			}
+			return errors.Join(err, f.Stencil(func(ecs.FieldRow[scent]) {}))
+		}
+	}
+	sim := start(t, strip(func(t *square) error { _, err := cluster.FieldOf[scent](t, 1, 2); return err }))
+	require.NoError(t, errors.Join(sim.Change(diffuse(2)), sim.Change(diffuse(2))))
+	require.ErrorContains(t, sim.Change(diffuse(3)), "needs a border of 3")
+}
+
+func TestATableFollowsASimulationThroughALoad(t *testing.T) {
+	testdir.NeedRemoveAll(t)
+	sim, dir := start(t, strip(nil)), testdir.New(t)
+	var count int
+	table, err := record.Open(sim, filepath.Join(dir, "table"), record.Config{}, record.Value("count", func() int { return count }))
+	require.NoError(t, err)
+	for range 3 {
+		require.NoError(t, sim.Step(1))
+		count, err = cluster.Sum(sim, func(t *square) int { return t.Index })
+		require.NoError(t, errors.Join(err, table.Record()))
+		if sim.Steps() == 2 {
+			require.NoError(t, errors.Join(table.Sync(), sim.Save(dir)))
+		}
+	}
+	require.NoError(t, errors.Join(sim.Load(dir), table.Close()))
+	require.Equal(t, "\"step\",\"count\"\n1,6\n2,6\n", testdir.Files(t, dir)["table/0000000001-0000000002.csv"])
 }

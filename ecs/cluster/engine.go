@@ -19,6 +19,7 @@ type engine struct {
 	workers int
 	build   func(number int) (*tile, error)
 	steps   uint64
+	loads   uint64
 	broken  error // after a step that failed
 
 	tiles    []*tile // this process's, ascending

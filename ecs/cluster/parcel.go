@@ -210,7 +210,7 @@ func (t *tile) kindOf(header reader) (k arrivalKind, _ error) {
 		r := found[0]
 		term := ecs.Term(r)
 		if header.take(1)[0] == off {
-			term = ecs.Off(r)
+			term = ecs.StartsOff(r)
 		}
 		if r.Shared() {
 			value, err := r.With(header.take(r.Layout().Size))

@@ -26,6 +26,7 @@ type Config[P any] struct {
 	// Reach is how far beyond its sides a tile has ghosts, at most the width of a tile.
 	Reach float64
 	// Setup gets the handle of every type and adds the systems. It spawns nothing: use [Simulation.Change].
+	// [ecs.World.OnClose] closes what it makes, such as a grid.
 	// It is called again when a tile is loaded or comes to another process, so systems must keep
 	// all that lasts from step to step in the world. They may be switched later, but not added or removed.
 	Setup func(t *Tile[P]) error
@@ -145,6 +146,9 @@ func (sim *Simulation[P]) Tiles() iter.Seq[*Tile[P]] {
 
 // Steps returns the number of steps made.
 func (sim *Simulation[P]) Steps() uint64 { return sim.engine.steps }
+
+// Restores counts the times that [Simulation.Load] has replaced the state.
+func (sim *Simulation[P]) Restores() uint64 { return sim.engine.loads }
 
 // Reduce computes a pointer-free value for each tile, several at once, and combines those of all
 // processes in the order of the tiles. So each process gets the same result, and a floating-point sum has

@@ -31,7 +31,7 @@ type Config struct {
 	// Rewind is the most bytes to spend on copies of the last steps, of which there are at most 1,000. 0 keeps none.
 	// It counts off-heap memory, and one more copy for the step that is being looked at.
 	Rewind int64
-	// Tables are plotted, beside the number of entities and the numbers in the resources.
+	// Tables without a Query are plotted, beside the number of entities and the numbers in the resources.
 	Tables []*record.Table
 }
 

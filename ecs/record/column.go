@@ -88,7 +88,7 @@ type boundColumn struct {
 	text    *int // the bytes of text in the batch
 }
 
-func (c Column) bind(w *ecs.World) (b *boundColumn, fields []Field, err error) {
+func (c Column) bind(w *ecs.World) (b *boundColumn, fields []ColumnInfo, err error) {
 	if c.layout == nil {
 		return nil, nil, errors.New("a Column is zero")
 	}
@@ -109,10 +109,12 @@ func (c Column) bind(w *ecs.World) (b *boundColumn, fields []Field, err error) {
 			continue
 		case l.Kind == leaves.List:
 			return nil, nil, fmt.Errorf("%s is a List, which fits no column; leave it out with Only, or sum it up with Lookup", name)
+		case l.Kind == leaves.Text && w == nil:
+			return nil, nil, fmt.Errorf("%s is a Text, which only a table of its world can read", name)
 		case name == "":
 			return nil, nil, fmt.Errorf("a column of %v needs a name", c.layout.Go)
 		}
-		b.leaves, fields = append(b.leaves, l), append(fields, Field{strings.ToValidUTF8(name, "\uFFFD"), kindOf(l), c.optional})
+		b.leaves, fields = append(b.leaves, l), append(fields, ColumnInfo{strings.ToValidUTF8(name, "\uFFFD"), kindOf(l), c.optional})
 	}
 	if len(fields) == 0 {
 		return nil, nil, fmt.Errorf("%v has no data; to record a tag, give Lookup a function that returns a bool", c.layout.Go)

@@ -25,7 +25,7 @@ type csvFormat struct{}
 
 func (csvFormat) Extension() string { return ".csv" }
 
-func (csvFormat) NewWriter(dst io.Writer, fields []Field) (Writer, error) {
+func (csvFormat) NewWriter(dst io.Writer, fields []ColumnInfo) (Writer, error) {
 	w := &csvWriter{dst: dst, fields: fields}
 	for _, f := range fields {
 		w.header = append(appendText(w.header, f.Name), ',')
@@ -37,7 +37,7 @@ func (csvFormat) NewWriter(dst io.Writer, fields []Field) (Writer, error) {
 
 type csvWriter struct {
 	dst    io.Writer
-	fields []Field
+	fields []ColumnInfo
 	header []byte
 	shares [64][]byte
 }

@@ -16,7 +16,7 @@ type draft struct {
 	size, whole int64 // now, and after the last whole step
 }
 
-func newDraft(path string, format Format, fields []Field) (d *draft, err error) {
+func newDraft(path string, format Format, fields []ColumnInfo) (d *draft, err error) {
 	d = new(draft)
 	if d.file, err = os.Create(path); err != nil {
 		return nil, err

@@ -31,7 +31,7 @@ type settings struct {
 	Format      string
 	Every, Part uint64
 	Sample      float64
-	Fields      []Field
+	Fields      []ColumnInfo
 }
 
 type description struct {
@@ -118,14 +118,23 @@ func openFolder(dir string, format Format, want settings) (*folder, error) {
 		return nil, err
 	}
 	if !slices.Equal(f.Fields, want.Fields) {
-		return nil, errors.New("it holds a table with other columns; choose another folder, or delete this one")
+		return nil, fmt.Errorf("it holds a table with other columns, %s; choose another folder, or delete this one", difference(f.Fields, want.Fields))
 	} else if !reflect.DeepEqual(f.settings, want) {
-		return nil, fmt.Errorf("it holds a table with Every %d, Part %d and Sample %v; choose another folder, or delete this one", f.Every, f.Part, f.Sample)
+		return nil, fmt.Errorf("it holds a table with Every %d, RecordsPerFile %d and Sample %v; choose another folder, or delete this one", f.Every, f.Part, f.Sample)
 	} else if err := f.checkWhole(); err != nil {
 		return nil, err
 	}
 	_, _ = os.Remove(filepath.Join(dir, openName)), os.Remove(filepath.Join(dir, copyName)) // a killed process leaves them
 	return f, f.remove(replaced...)
+}
+
+func difference(found, wanted []ColumnInfo) string {
+	for i := range min(len(found), len(wanted)) {
+		if a, b := found[i], wanted[i]; a != b {
+			return fmt.Sprintf("%s (%v) in place of %s (%v)", a.Name, a.Kind, b.Name, b.Kind)
+		}
+	}
+	return fmt.Sprintf("%d in place of %d", len(found), len(wanted))
 }
 
 // checkWhole notices a file that was deleted from before others.

@@ -11,7 +11,7 @@ type Format interface {
 	Extension() string
 	// NewWriter starts a file. The first field is the step, a uint64 that never falls from row to row
 	// within a table.
-	NewWriter(dst io.Writer, fields []Field) (Writer, error)
+	NewWriter(dst io.Writer, fields []ColumnInfo) (Writer, error)
 }
 
 // Writer writes one file. The same rows must give the same bytes, however they are split among the calls.
@@ -25,8 +25,8 @@ type Writer interface {
 	Close() error
 }
 
-// Field describes a column of a file.
-type Field struct {
+// ColumnInfo describes a column of a file.
+type ColumnInfo struct {
 	Name string
 	// Kind is Bool, String, Float32, Float64, or an integer kind of a fixed size.
 	Kind reflect.Kind

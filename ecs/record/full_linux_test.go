@@ -18,7 +18,7 @@ func TestAFullDiskKeepsTheEarlierRows(t *testing.T) {
 	for range 100 {
 		w.Spawn()
 	}
-	table, dir := open(t, w, record.Config{Query: w.Query(), Part: 100_000})
+	table, dir := open(t, w, record.Config{Query: w.Query(), RecordsPerFile: 100_000})
 	var old syscall.Rlimit
 	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &old))
 	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: old.Max}))

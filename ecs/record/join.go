@@ -18,7 +18,7 @@ func Join(path string, format Format, dirs ...string) error {
 	}
 	return named(path, replacefile.Write(path, func(dst io.Writer) error {
 		var out Writer
-		var fields []Field
+		var fields []ColumnInfo
 		for _, dir := range dirs {
 			f, _, err := readFolder(dir, format)
 			if err == nil {

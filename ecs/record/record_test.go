@@ -91,7 +91,7 @@ func TestTheFilesArePinned(t *testing.T) {
 		Skip   ecs.List[int]
 	}
 	odd := Odd{Z: 1 + 0.1i, Values: [5]float64{math.Inf(1), math.Inf(-1), math.NaN(), math.Copysign(0, -1), 1e-7}}
-	table, dir := open(t, w, record.Config{Every: 2, Part: 2}, record.Value("=o", func() Odd { return odd }).Only("Z", "Values"), record.Value("n", func() int8 { return -1 }))
+	table, dir := open(t, w, record.Config{Every: 2, RecordsPerFile: 2}, record.Value("=o", func() Odd { return odd }).Only("Z", "Values"), record.Value("n", func() int8 { return -1 }))
 	require.NoError(t, table.Record())
 	run(t, w, table, 5)
 	require.NoError(t, table.RecordNow())
@@ -123,7 +123,7 @@ func TestASampleIsStable(t *testing.T) {
 
 func TestMissingRowsAreAnError(t *testing.T) {
 	w, config, columns := recordtest.NewWorld(t, 5)
-	config.Part = 4
+	config.RecordsPerFile = 4
 	table, dir := open(t, w, config, columns...)
 	resume := func(files map[string]string) error {
 		dir := testdir.New(t)
@@ -255,7 +255,7 @@ func TestMemoryDoesNotGrow(t *testing.T) {
 // wrapped is CSV as a format that the package knows nothing of.
 type wrapped struct{ record.Format }
 
-func (f wrapped) NewWriter(dst io.Writer, fields []record.Field) (record.Writer, error) {
+func (f wrapped) NewWriter(dst io.Writer, fields []record.ColumnInfo) (record.Writer, error) {
 	w, err := f.Format.NewWriter(dst, fields)
 	return struct{ record.Writer }{w}, err
 }

@@ -16,7 +16,7 @@ const batchValues, batchText = 1 << 18, 1 << 22
 type rowSource struct {
 	query   *ecs.Query
 	sample  float64
-	fields  []Field
+	fields  []ColumnInfo
 	columns []*boundColumn
 	batch   []Values
 	text    int
@@ -24,9 +24,9 @@ type rowSource struct {
 }
 
 func newRowSource(w *ecs.World, config Config, columns []Column) (*rowSource, error) {
-	s := &rowSource{query: config.Query, sample: config.Sample, fields: []Field{{Name: "step", Kind: reflect.Uint64}}}
+	s := &rowSource{query: config.Query, sample: config.Sample, fields: []ColumnInfo{{Name: "step", Kind: reflect.Uint64}}}
 	if s.query != nil {
-		s.fields = append(s.fields, Field{Name: "entity", Kind: reflect.Uint64})
+		s.fields = append(s.fields, ColumnInfo{Name: "entity", Kind: reflect.Uint64})
 	}
 	next := len(s.fields)
 	for _, c := range columns {

@@ -23,13 +23,19 @@ type Config struct {
 	Sample float64
 	// Format is [CSV] if it is nil.
 	Format Format
-	// Part is the number of records in each file. 0 means 100 with a Query, and 10,000 without.
-	Part uint64
+	// RecordsPerFile is the number of recorded steps in a file. 0 means 100 with a Query, and 10,000 without.
+	RecordsPerFile uint64
+}
+
+// Run is what a table follows: an [*ecs.World], or for values of the whole model, a simulation of package cluster.
+type Run interface {
+	Steps() uint64
+	Restores() uint64
 }
 
 // Table is a folder of recorded rows. One goroutine at a time may use it, while nothing writes the world.
 type Table struct {
-	world    *ecs.World
+	run      Run
 	source   *rowSource
 	folder   *folder
 	open     *draft // the rows that no closed file has yet, or nil
@@ -40,8 +46,8 @@ type Table struct {
 
 // Open starts a table in a folder, or continues the one that is there. It fails if that has other
 // columns or settings. The first column is "step".
-func Open(w *ecs.World, dir string, config Config, columns ...Column) (*Table, error) {
-	t, err := open(w, dir, config, columns)
+func Open(run Run, dir string, config Config, columns ...Column) (*Table, error) {
+	t, err := open(run, dir, config, columns)
 	return t, named(dir, err)
 }
 
@@ -52,7 +58,8 @@ func named(dir string, err error) error {
 	return err
 }
 
-func open(w *ecs.World, dir string, config Config, columns []Column) (t *Table, err error) {
+func open(run Run, dir string, config Config, columns []Column) (t *Table, err error) {
+	w, _ := run.(*ecs.World)
 	part := uint64(10_000)
 	switch q := config.Query; {
 	case !(config.Sample >= 0 && config.Sample <= 1):
@@ -65,7 +72,7 @@ func open(w *ecs.World, dir string, config Config, columns []Column) (t *Table, 
 	default:
 		part = 100
 	}
-	t = &Table{world: w}
+	t = &Table{run: run}
 	if t.source, err = newRowSource(w, config, columns); err != nil {
 		return nil, err
 	}
@@ -73,7 +80,7 @@ func open(w *ecs.World, dir string, config Config, columns []Column) (t *Table, 
 		config.Format = CSV()
 	}
 	t.folder, err = openFolder(dir, config.Format, settings{
-		Version: version, Format: config.Format.Extension(), Every: max(config.Every, 1), Part: cmp.Or(config.Part, part),
+		Version: version, Format: config.Format.Extension(), Every: max(config.Every, 1), Part: cmp.Or(config.RecordsPerFile, part),
 		Sample: cmp.Or(config.Sample, 1), Fields: t.source.fields,
 	})
 	return t, err
@@ -85,7 +92,7 @@ func open(w *ecs.World, dir string, config Config, columns []Column) (t *Table, 
 //
 // It fails if a step that was due has no record. After an error, such as a full disk, the closed
 // files are whole and readable, and so is all that could be kept of the open one.
-func (t *Table) Record() error { return t.record(t.world.Steps()%t.folder.Every == 0) }
+func (t *Table) Record() error { return t.record(t.run.Steps()%t.folder.Every == 0) }
 
 // RecordNow is [Table.Record] for a step that may not be due, such as the last of a run.
 func (t *Table) RecordNow() error { return t.record(true) }
@@ -95,11 +102,11 @@ func (t *Table) record(due bool) (err error) {
 	if t.closed {
 		return errors.New("the table is closed")
 	}
-	step := t.world.Steps()
+	step := t.run.Steps()
 	if err := errors.Join(t.checkNoGap(step), t.dropFrom(step)); err != nil {
 		return err
 	}
-	t.recorded, t.restores = true, t.world.Restores()
+	t.recorded, t.restores = true, t.run.Restores()
 	if last, ok := t.last(); ok && t.folder.partOf(last) != t.folder.partOf(step) {
 		if err := t.closePart(); err != nil {
 			return err
@@ -176,10 +183,10 @@ func (t *Table) closePart() error {
 
 // dropUndone drops what a rollback since the last Record has undone.
 func (t *Table) dropUndone() error {
-	if !t.recorded || t.restores == t.world.Restores() {
+	if !t.recorded || t.restores == t.run.Restores() {
 		return nil
 	}
-	return t.dropFrom(t.world.Steps() + 1)
+	return t.dropFrom(t.run.Steps() + 1)
 }
 
 // Sync puts all rows so far on the disk, in closed files. Call it before each checkpoint. The pieces that

@@ -58,8 +58,11 @@ func (f *flights) forget(n int) {
 	}
 }
 
-// Receive takes a packet from [Client.AppendAck]. After an error nothing has changed.
+// Receive takes a packet from [Client.AppendAck]. An empty one says nothing. After an error nothing has changed.
 func (p *Peer) Receive(packet []byte) error {
+	if len(packet) == 0 {
+		return nil
+	}
 	b, err := p.open(packet)
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func NewClient(w *ecs.World, parts ...Part) (*Client, error) {
 	}
 	other.open = true
 	c := &Client{protocol: pr, ended: other.ended, remote: ecs.ComponentOf[Remote](w)}
-	c.copies, c.toLocal, c.restores = w.Query(c.remote), c.Local, w.Restores()
+	c.copies, c.toLocal, c.restores = w.Query(c.remote), c.CopyOf, w.Restores()
 	c.byRemote, c.referrers = map[ecs.Entity]*ghost{}, map[ecs.Entity]map[*ghost]struct{}{}
 	c.astray = c.copies.Count() > 0 // from a checkpoint
 	return c, nil
@@ -80,22 +80,22 @@ func (c *Client) checkOpen() {
 	}
 }
 
-// Local returns the copy of one of the server's entities, or 0 if there is none.
-func (c *Client) Local(remote ecs.Entity) ecs.Entity {
-	if g := c.byRemote[remote]; g != nil && c.Remote(g.local) == remote {
+// CopyOf returns the copy of one of the server's entities, or 0 if there is none.
+func (c *Client) CopyOf(remote ecs.Entity) ecs.Entity {
+	if g := c.byRemote[remote]; g != nil && c.OriginalOf(g.local) == remote {
 		return g.local
 	}
 	return 0
 }
 
-// Remote returns the server's handle of the entity that e is a copy of, or 0 if it is no copy.
-func (c *Client) Remote(e ecs.Entity) ecs.Entity {
+// OriginalOf returns the server's handle of the entity that e is a copy of, or 0 if it is no copy.
+func (c *Client) OriginalOf(e ecs.Entity) ecs.Entity {
 	r, _ := c.remote.Value(e)
 	return ecs.Entity(r.handle)
 }
 
 func (c *Client) ghostOf(e ecs.Entity) *ghost {
-	if g := c.byRemote[c.Remote(e)]; g != nil && (g.local == e || !c.hasCopy(g)) { // as an observer of its spawn finds it
+	if g := c.byRemote[c.OriginalOf(e)]; g != nil && (g.local == e || !c.hasCopy(g)) { // as an observer of its spawn finds it
 		return g
 	}
 	return nil

@@ -38,7 +38,7 @@ func Example() {
 	check(peer.Send(func(packet []byte) { check(client.Receive(packet)) }))
 	check(peer.Receive(client.AppendAck(nil)))
 
-	seen := client.Local(knight)
+	seen := client.CopyOf(knight)
 	fmt.Println(*ecs.ComponentOf[Position](screen).Get(seen), ecs.ComponentOf[Gold](screen).Has(seen))
 	// Output: {1.25 2} false
 }
@@ -72,7 +72,7 @@ func ExampleTrack() {
 		step()
 		*height.Get(balloon) += 10
 	}
-	e := client.Local(balloon)
+	e := client.CopyOf(balloon)
 
 	before, after, along, _ := track.At(e, float64(client.Step())-2.5)
 	shown := before + (after-before)*Height(along)
@@ -88,7 +88,7 @@ func ExampleClient_Correct() {
 	defer screen.Close()
 	player := world.Spawn(ecs.ComponentOf[Walker](world).With(Walker{}))
 	step()
-	walker, me := ecs.ComponentOf[Walker](screen), client.Local(player)
+	walker, me := ecs.ComponentOf[Walker](screen), client.CopyOf(player)
 
 	moves := []int{5, 5, 1}
 	walker.Get(me).X = 11                                              // as the client predicts

@@ -17,7 +17,7 @@ func Relation[T any](options ...ecs.RelationOption) Part {
 	return Part{relationRole, layout.Of[T](), nil, func(w *ecs.World, p *part) access {
 		r := ecs.RelationOf[T](w, options...)
 		a := &relation[T]{part: p, handle: r, symmetric: r.HasOption(ecs.Symmetric()), single: r.HasOption(ecs.OneTarget())}
-		p.rules = fmt.Sprint(" ", a.symmetric, a.single)
+		p.rules, p.options = fmt.Sprint(" ", a.symmetric, a.single), fmt.Sprintf(" (Symmetric %v, OneTarget %v)", a.symmetric, a.single)
 		return a
 	}}
 }
@@ -95,7 +95,7 @@ func (a *relation[T]) write(c *Client, g *ghost) (done bool) {
 	blob := a.linksOf(g)
 	a.unlinkAllBut(blob, c, g)
 	for done = true; len(blob) > 0; {
-		target := c.Local(ecs.Entity(le.Uint64(blob)))
+		target := c.CopyOf(ecs.Entity(le.Uint64(blob)))
 		blob = leaves.Unpack(blob[8:], c.world, a.value.Fixed, unsafe.Pointer(&a.next), c.toLocal)
 		var linked bool
 		switch a.old, linked = a.handle.Value(g.local, target); {
@@ -115,17 +115,19 @@ func (a *relation[T]) same() bool {
 	})
 }
 
-func (a *relation[T]) paired(c *Client, e ecs.Entity) bool { return c.Remote(a.handle.Target(e)) != 0 }
+func (a *relation[T]) paired(c *Client, e ecs.Entity) bool {
+	return c.OriginalOf(a.handle.Target(e)) != 0
+}
 
 // unlinkAllBut ends the links that g holds and the blob lacks. Those to the client's own entities stay.
 func (a *relation[T]) unlinkAllBut(blob []byte, c *Client, g *ghost) {
 	kept, ended := c.handles[:0], c.others[:0]
 	for ; len(blob) > 0; blob = blob[8+a.value.Width:] {
-		kept = append(kept, c.Local(ecs.Entity(le.Uint64(blob))))
+		kept = append(kept, c.CopyOf(ecs.Entity(le.Uint64(blob))))
 	}
 	slices.Sort(kept)
 	for target := range a.handle.From(g.local) {
-		if _, found := slices.BinarySearch(kept, target); !found && c.Remote(target) != 0 && a.holds(g.remote, c.Remote(target)) {
+		if _, found := slices.BinarySearch(kept, target); !found && c.OriginalOf(target) != 0 && a.holds(g.remote, c.OriginalOf(target)) {
 			ended = append(ended, target)
 		}
 	}
@@ -141,7 +143,7 @@ func (a *relation[T]) markPartners(c *Client, g *ghost, part int) {
 	}
 	partners := c.others[:0]
 	for partner := range a.handle.From(g.local) {
-		partners = append(partners, c.Remote(partner))
+		partners = append(partners, c.OriginalOf(partner))
 	}
 	for referrer := range c.referrers[g.remote] {
 		if referrer.slot == resourceSlot || referrer.unwritten[part] {
@@ -168,7 +170,7 @@ func (a *relation[T]) untie(c *Client, e ecs.Entity) {
 		c.others = append(c.others, source)
 	}
 	for _, source := range c.others {
-		if c.Remote(source) != 0 {
+		if c.OriginalOf(source) != 0 {
 			a.handle.Unlink(source, e)
 		}
 	}
@@ -194,7 +196,7 @@ func (a *parents) write(c *Client, g *ghost) bool {
 		decodeValue(&parent, a.part, c, g)
 	}
 	old := c.world.Parent(g.local)
-	if old == parent || parent == 0 && c.Remote(old) == 0 { // a root may hang under one of the client's own
+	if old == parent || parent == 0 && c.OriginalOf(old) == 0 { // a root may hang under one of the client's own
 		return true
 	}
 	// Data from different steps can make a cycle, which later data will end.
@@ -217,7 +219,7 @@ func setParent(w *ecs.World, child, parent ecs.Entity) bool {
 func (a *parents) untie(c *Client, e ecs.Entity) {
 	c.others = slices.AppendSeq(c.others[:0], c.world.Children(e))
 	for _, child := range c.others {
-		if c.Remote(child) != 0 {
+		if c.OriginalOf(child) != 0 {
 			setParent(c.world, child, 0)
 		}
 	}

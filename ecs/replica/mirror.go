@@ -29,7 +29,7 @@ type mirror struct {
 
 type departure struct{ remote, local ecs.Entity }
 
-func (c *Client) hasCopy(g *ghost) bool { return c.Remote(g.local) == g.remote }
+func (c *Client) hasCopy(g *ghost) bool { return c.OriginalOf(g.local) == g.remote }
 
 func (c *Client) enqueue(g *ghost) {
 	if !g.queued {
@@ -56,8 +56,8 @@ func (c *Client) followRestores() {
 	}
 	for chunk := range c.copies.Chunks() {
 		for _, e := range chunk.Entities() {
-			if g := c.byRemote[c.Remote(e)]; g == nil {
-				c.departed = append(c.departed, departure{c.Remote(e), e})
+			if g := c.byRemote[c.OriginalOf(e)]; g == nil {
+				c.departed = append(c.departed, departure{c.OriginalOf(e), e})
 			} else if !c.hasCopy(g) {
 				g.local = e
 			}
@@ -118,7 +118,7 @@ func orOutOfMemory(change func()) (err error) {
 }
 
 func (c *Client) despawn(d departure) {
-	if c.Remote(d.local) != d.remote {
+	if c.OriginalOf(d.local) != d.remote {
 		return
 	}
 	for _, p := range c.entities.parts {

@@ -268,7 +268,7 @@ func (end *remoteEnd) exchange(round int) (transcript [][]byte) {
 func (end *remoteEnd) checkDates(past map[dated]string) {
 	steps := map[ecs.Entity]uint64{}
 	for _, local := range entitiesOf(end.copies) {
-		e := end.client.Remote(local)
+		e := end.client.OriginalOf(local)
 		step, ok := end.client.StepOf(local)
 		if want, known := past[dated{e, step}]; !ok || !known || step < end.steps[e] || want != end.to.own(local) {
 			end.t.Fatalf("%v at step %d, after %d, is %.200q, not %.200q", e, step, end.steps[e], end.to.own(local), want)

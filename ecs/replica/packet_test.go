@@ -134,7 +134,7 @@ func FuzzClientReceive(f *testing.F) {
 		require.NoError(t, p.client.CorrectAll())
 		require.Less(t, len(p.client.AppendAck(nil)), 128)
 		for _, local := range entitiesOf(p.copies) {
-			require.Equal(t, local, p.client.Local(p.client.Remote(local)))
+			require.Equal(t, local, p.client.CopyOf(p.client.OriginalOf(local)))
 			p.to.own(local) // which panics at a stale Text
 		}
 	})

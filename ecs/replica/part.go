@@ -66,6 +66,7 @@ type part struct {
 	role        role
 	name        string
 	rules       string // of a relation
+	options     string // the same, for people
 	value       *leaves.Type
 	numbers     []number      // in the row
 	inBlob      []leaves.Leaf // the others
@@ -235,7 +236,7 @@ func (pr *protocol) mismatch() error {
 	var names []string
 	for _, s := range []shape{pr.entities, pr.resources} {
 		for _, p := range s.parts {
-			names = append(names, p.String())
+			names = append(names, p.String()+p.options)
 		}
 	}
 	return fmt.Errorf("%w: the other end's parts differ in order, name, fields, precision or options from these: %s",

@@ -48,7 +48,7 @@ func TestOnlyChangesAreSentAndSeen(t *testing.T) {
 	p.from.pos.Get(crowd[1]).X += 0.01 // less than the precision
 	assert.Less(t, p.sync(), 25)
 	assert.Empty(t, entitiesOf(moved))
-	step, _ := p.client.StepOf(p.client.Local(crowd[5]))
+	step, _ := p.client.StepOf(p.client.CopyOf(crowd[5]))
 	assert.Equal(t, [2]uint64{2, 2}, [2]uint64{step, p.client.Step()}, "silence about an entity dates it too")
 
 	p.from.walk(crowd[:100])
@@ -68,11 +68,11 @@ func TestReferencesFollowTheirTargetsIntoAndOutOfView(t *testing.T) {
 	_, err := p.from.SetParent(e, target)
 	require.NoError(t, err)
 	p.sync(e)
-	local := p.client.Local(e)
+	local := p.client.CopyOf(e)
 	for _, view := range [][]ecs.Entity{{e, target}, {e}, {e, target}} {
 		p.sync(view...)
 		require.Empty(t, p.difference(view))
-		require.Equal(t, local, p.client.Local(e), "the copy outlives that of its parent and target")
+		require.Equal(t, local, p.client.CopyOf(e), "the copy outlives that of its parent and target")
 	}
 }
 
@@ -113,7 +113,7 @@ func TestTheClientsOwnTiesStay(t *testing.T) {
 	p := newPair(t)
 	crowd := p.from.crowd(2)
 	p.sync()
-	local, root := p.client.Local(crowd[0]), p.to.Spawn()
+	local, root := p.client.CopyOf(crowd[0]), p.to.Spawn()
 	_, err := p.to.SetParent(local, root)
 	require.NoError(t, err)
 	p.to.likes.Link(local, root, Likes{})
@@ -131,10 +131,10 @@ func TestCorrectUndoesASymmetricLinkFromEitherEnd(t *testing.T) {
 	for _, partner := range []ecs.Entity{0, crowd[0], crowd[2]} {
 		p.from.married.Link(crowd[1], partner, Married{1})
 		p.sync()
-		own := p.client.Local(crowd[1])
+		own := p.client.CopyOf(crowd[1])
 		for _, predicted := range []ecs.Entity{0, crowd[0], crowd[2]} {
 			p.to.married.UnlinkFrom(own)
-			p.to.married.Link(own, p.client.Local(predicted), Married{2})
+			p.to.married.Link(own, p.client.CopyOf(predicted), Married{2})
 			require.NoError(t, p.client.Correct(own))
 			p.requireSame()
 		}
@@ -197,7 +197,7 @@ func TestALongUpdateGetsThroughLossWhole(t *testing.T) {
 	p.from.bag.Set(e, Bag{Name: ecs.NewText(p.from.World, long)})
 	p.from.health.Set(e, 2)
 	bytes := 0
-	for local, n := p.client.Local(e), 0; !p.to.bag.Has(local); {
+	for local, n := p.client.CopyOf(e), 0; !p.to.bag.Has(local); {
 		require.Equal(t, Health(1), *p.to.health.Get(local))
 		require.Less(t, bytes, 2*len(long), "only lost fragments are sent again")
 		for _, packet := range p.send() {
@@ -424,13 +424,13 @@ func TestATrackBracketsAStep(t *testing.T) {
 		}
 	}
 	for step, want := range map[float64][3]float64{1: {5, 5, 0}, 4.5: {5, 5, 0.5}, 5.25: {5, 6, 0.25}, 7.5: {6, 8, 0.75}, 8: {8, 8, 0}, 99: {8, 8, 0}} {
-		before, after, along, ok := track.At(p.client.Local(e), step)
+		before, after, along, ok := track.At(p.client.CopyOf(e), step)
 		assert.True(t, ok)
 		assert.Equal(t, want, [3]float64{float64(before.X), float64(after.X), along}, "step %v", step)
 	}
 	p.from.pos.Remove(e)
 	p.sync()
-	_, _, _, ok := track.At(p.client.Local(e), 8)
+	_, _, _, ok := track.At(p.client.CopyOf(e), 8)
 	assert.False(t, ok)
 
 	_, err = replica.NewTrack[Secret](p.client, 4)
@@ -445,8 +445,8 @@ func TestAFloatPastItsPrecisionsRangeIsInfinite(t *testing.T) {
 	p := newPair(t)
 	e := p.from.Spawn(p.from.pos.With(Pos{1 << 28, -(1<<28 - 16)}), p.from.mixed.With(Mixed{Fine: -1 << 61}))
 	p.sync()
-	assert.Equal(t, Pos{float32(math.Inf(1)), -(1<<28 - 16)}, *p.to.pos.Get(p.client.Local(e)))
-	assert.Equal(t, math.Inf(-1), p.to.mixed.Get(p.client.Local(e)).Fine)
+	assert.Equal(t, Pos{float32(math.Inf(1)), -(1<<28 - 16)}, *p.to.pos.Get(p.client.CopyOf(e)))
+	assert.Equal(t, math.Inf(-1), p.to.mixed.Get(p.client.CopyOf(e)).Fine)
 }
 
 func TestWhatCannotBeSentIsRefusedWithItsCause(t *testing.T) {

@@ -219,13 +219,13 @@ func (p *pair) difference(view []ecs.Entity) string {
 		if e != 0 && !p.to.Alive(e) {
 			return math.MaxUint64
 		}
-		return p.client.Remote(e)
+		return p.client.OriginalOf(e)
 	}
 	if n := p.copies.Count(); n != len(view) {
 		return fmt.Sprintf("%d copies of %d entities", n, len(view))
 	}
 	for _, e := range view {
-		local := p.client.Local(e)
+		local := p.client.CopyOf(e)
 		if want, got := p.from.own(e)+p.from.ties(e, name), p.to.own(local)+p.to.ties(local, remote); local == 0 || got != want {
 			return fmt.Sprintf("%v is %.300q, not %.300q", e, got, want)
 		}

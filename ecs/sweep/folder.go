@@ -30,8 +30,9 @@ type identity struct {
 	Replicates int
 	Steps      uint64
 	DT         string
-	Every      uint64
+	Every      uint64 // 0 for only the last step
 	Format     string
+	Seed       uint64 `json:",omitempty"`
 }
 
 func (p *plan) path(names ...string) string { return filepath.Join(p.dir, filepath.Join(names...)) }
@@ -76,7 +77,7 @@ func (p *plan) differsFrom(other identity, where string) error {
 	own, theirs := reflect.ValueOf(p.identity), reflect.ValueOf(other)
 	for i := range own.NumField() {
 		if !own.Field(i).Equal(theirs.Field(i)) {
-			return fmt.Errorf("%s a different experiment, whose %s is \"%v\" and not \"%v\"", where, own.Type().Field(i).Name, theirs.Field(i), own.Field(i))
+			return fmt.Errorf("%s a different experiment, whose %s is \"%v\" and not \"%v\"; choose another folder", where, own.Type().Field(i).Name, theirs.Field(i), own.Field(i))
 		}
 	}
 	return nil

@@ -72,7 +72,10 @@ func newPlan[P any](dir string, e Experiment[P], o Options) (*plan, error) {
 		fmt.Fprintln(all, set)
 	}
 	p.identity = identity{version, strings.ToValidUTF8(e.Name, "\uFFFD"), fmt.Sprintf("%d sets, %x", len(p.sets), all.Sum(nil)[:16]), max(e.Replicates, 1),
-		e.Steps, strconv.FormatFloat(e.DT, 'g', -1, 64), e.Every, p.format.Extension()}
+		e.Steps, strconv.FormatFloat(e.DT, 'g', -1, 64), max(e.Every, 1), p.format.Extension(), e.Seed}
+	if e.OnlyLast {
+		p.Every = 0
+	}
 	p.build = func(w *ecs.World, set int, seed uint64) (Model, record.Column, error) {
 		m, err := e.Build(w, e.Params[set], seed)
 		return m, record.Value("", func() P { return e.Params[set] }), err
@@ -111,7 +114,11 @@ func (p *plan) describe(run int) string {
 
 // seed fits an int64, which more readers of the result have.
 func (p *plan) seed(run int) uint64 {
-	sum := sha256.Sum256([]byte(p.describe(run)))
+	text := p.describe(run)
+	if p.Seed != 0 {
+		text += fmt.Sprint(", seed ", p.Seed)
+	}
+	sum := sha256.Sum256([]byte(text))
 	return binary.LittleEndian.Uint64(sum[:]) & math.MaxInt64
 }
 
@@ -120,8 +127,14 @@ func (p *plan) report(failures map[int]error) error {
 		return nil
 	}
 	errs := []error{fmt.Errorf("%w: %d of %d, whose rows the result lacks", ErrRunFailed, len(failures), p.runs())}
+	told := map[string]bool{}
 	for _, run := range slices.Sorted(maps.Keys(failures)) {
-		errs = append(errs, fmt.Errorf("%s: %w", p.describe(run), failures[run]))
+		err := failures[run]
+		line, _, hasStack := strings.Cut(err.Error(), "\ngoroutine ")
+		if hasStack && told[line] {
+			err = errors.New(line + ", as above")
+		}
+		told[line], errs = true, append(errs, fmt.Errorf("%s: %w", p.describe(run), err))
 	}
 	return errors.Join(errs...)
 }

@@ -28,14 +28,18 @@ type Experiment[P any] struct {
 	Params []P
 	// Replicates is the number of runs for each set. 0 means 1.
 	Replicates int
-	// Build fills an empty world and adds its systems. The seed depends only on the parameters and the replicate.
+	// Build fills an empty world and adds its systems. The seed depends only on the parameters, the replicate and Seed.
 	// Several calls run at once. A run that resumes is built again, and then loaded from its checkpoint.
 	Build func(w *ecs.World, params P, seed uint64) (Model, error)
 	// Steps is the number of updates in a run, and DT is their length.
 	Steps uint64
 	DT    float64
-	// Every is the number of steps from one record to the next. The last step always has one. 0 means no others.
+	// Every is the number of steps from one record to the next. 0 means 1. The last step always has one.
 	Every uint64
+	// OnlyLast leaves out the records of all other steps.
+	OnlyLast bool
+	// Seed gives other seeds to all the runs.
+	Seed uint64
 	// Format is that of the result, [record.CSV] if it is nil.
 	Format record.Format
 }
@@ -107,6 +111,9 @@ func runOn[P any](ctx context.Context, g *ranks.Group, dir string, e Experiment[
 	if unfinished, err = p.open(g, err); err != nil {
 		return fmt.Errorf("sweep: %s: %w", dir, err)
 	} else if unfinished == nil {
+		if g.Rank == 0 {
+			fmt.Fprintf(p.Progress, "%s is already complete; to run it again, choose another folder\n", p.resultPath())
+		}
 		return nil
 	}
 	failures, err := p.schedule(ctx, g, unfinished)

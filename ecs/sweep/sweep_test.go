@@ -75,11 +75,15 @@ func TestTheResultIsTheSameOnAnyWorkersAndProcesses(t *testing.T) {
 
 func TestASeedDependsOnlyOnItsParametersAndReplicate(t *testing.T) {
 	dir, e := folder(t), walk(nil)
-	e.Params, e.Replicates, e.Every = []Params{e.Params[3], e.Params[0]}, 0, 0
+	e.Params, e.Replicates, e.OnlyLast = []Params{e.Params[3], e.Params[0]}, 0, true
 	require.NoError(t, sweep.Run(t.Context(), dir, e, quiet))
 	rows := strings.Fields(testdir.Files(t, dir)["results.csv"])
 	require.Len(t, rows, 1+2*2)
 	require.Subset(t, strings.Fields(testdir.Files(t, "testdata/v1/done")["results.csv"]), rows)
+
+	dir, e.Seed = folder(t), 1
+	require.NoError(t, sweep.Run(t.Context(), dir, e, quiet))
+	require.NotContains(t, testdir.Files(t, dir)["results.csv"], rows[1])
 }
 
 func TestAnInterruptedSweepResumesFromItsCheckpoints(t *testing.T) {

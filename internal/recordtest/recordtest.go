@@ -65,7 +65,7 @@ func Disturbances(t *testing.T, format record.Format, seeds uint64, births int) 
 			run := func(disturbed bool) map[string]string {
 				dir := testdir.New(t)
 				w, config, columns := NewWorld(t, births)
-				config.Every, config.Part, config.Sample, config.Format = every, part, sample, format
+				config.Every, config.RecordsPerFile, config.Sample, config.Format = every, part, sample, format
 				table, err := record.Open(w, dir, config, columns...)
 				require.NoError(t, err)
 				history, saved, savedAt := ecs.NewHistory(w, 8), new(bytes.Buffer), uint64(0)

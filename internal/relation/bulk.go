@@ -63,10 +63,10 @@ func (r *Links) Add(a, b entity.Handle, data unsafe.Pointer) {
 	}
 }
 
-// LinkAll is Link for each pair, or for none if memory runs out. It returns how many pairs
+// LinkPairs is Link for each pair, or for none if memory runs out. It returns how many pairs
 // were alive. data is nil, or holds a value for each.
-func (r *Links) LinkAll(sources, targets []entity.Handle, data unsafe.Pointer) (n int, err error) {
-	r.begin("LinkAll")
+func (r *Links) LinkPairs(sources, targets []entity.Handle, data unsafe.Pointer) (n int, err error) {
+	r.begin("LinkPairs")
 	err = r.ReserveLinks(len(sources), func(yield func(a, b entity.Handle) bool) {
 		for i, a := range sources {
 			if r.alive(a) && r.alive(targets[i]) {
@@ -111,9 +111,9 @@ func (r *Links) fetchTargets(targets []entity.Handle) {
 	stream.Prefetch(lines[:])
 }
 
-// UnlinkAll is Unlink for each pair, and returns how many were linked.
-func (r *Links) UnlinkAll(sources, targets []entity.Handle) (n int) {
-	r.begin("UnlinkAll")
+// UnlinkPairs is Unlink for each pair, and returns how many were linked.
+func (r *Links) UnlinkPairs(sources, targets []entity.Handle) (n int) {
+	r.begin("UnlinkPairs")
 	for i, a := range sources {
 		if r.unlink(a, targets[i]) {
 			n++

@@ -41,7 +41,7 @@ func (m *model) populate(n int) error {
 			from, to = append(from, a), append(to, b)
 		}
 	}
-	_, err := m.knows.LinkAll(from, to, nil)
+	_, err := m.knows.LinkPairs(from, to, nil)
 	m.count(ecs.Step{})
 	return err
 }

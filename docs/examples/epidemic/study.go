@@ -19,7 +19,6 @@ import (
 type Params struct {
 	People int
 	Beta   float64
-	Series uint64 // another gives other seeds
 }
 
 type study struct {
@@ -33,9 +32,9 @@ func (s study) run(o demo.Options, stdout, stderr io.Writer) error {
 		return errors.New("a sweep has no -gif and no -inspect")
 	}
 	experiment := sweep.Experiment[Params]{
-		Params:     sweep.Vary([]Params{{People: o.N, Series: o.Seed}}, func(p *Params, beta float64) { p.Beta = beta }, 0.15, 0.2, 0.25, 0.3, 0.4),
+		Params:     sweep.Vary([]Params{{People: o.N}}, func(p *Params, beta float64) { p.Beta = beta }, 0.15, 0.2, 0.25, 0.3, 0.4),
 		Replicates: s.replicates,
-		Steps:      uint64(o.Steps), DT: 1, Every: 1,
+		Steps:      uint64(o.Steps), DT: 1, Seed: o.Seed,
 		Build: func(w *ecs.World, p Params, seed uint64) (sweep.Model, error) {
 			m, err := newModel(w, seed, p.Beta)
 			if err != nil {

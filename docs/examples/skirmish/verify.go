@@ -42,8 +42,8 @@ func (s *server) compare(p *player) (seen int, err error) {
 		return 0, c.err
 	}
 	for e := range s.view(p) {
-		want := describe(s.World, s.components, e, func(follower ecs.Entity) bool { return c.copies.Local(follower) != 0 })
-		if got := describe(c.World, c.components, c.copies.Local(e), func(ecs.Entity) bool { return true }); got != want {
+		want := describe(s.World, s.components, e, func(follower ecs.Entity) bool { return c.copies.CopyOf(follower) != 0 })
+		if got := describe(c.World, c.components, c.copies.CopyOf(e), func(ecs.Entity) bool { return true }); got != want {
 			return 0, fmt.Errorf("%v is %+v, but %+v on the server", e, got, want)
 		}
 		seen++

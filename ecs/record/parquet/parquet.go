@@ -27,7 +27,7 @@ const (
 	groupText             = 16 << 20
 )
 
-func (format) NewWriter(dst io.Writer, fields []record.Field) (record.Writer, error) {
+func (format) NewWriter(dst io.Writer, fields []record.ColumnInfo) (record.Writer, error) {
 	schema := schemaOf(fields)
 	options := []pq.WriterOption{schema, pq.CreatedBy("basalt", "1", "record"), pq.PageBufferSize(16 * pageRows), pq.DefaultEncoding(&pq.Plain), pq.WriteBufferSize(0)}
 	for _, f := range fields[1:] { // readers skip by the step, and finding the other bounds takes a fifth of the time
@@ -45,7 +45,7 @@ type writer struct {
 	file    *pq.GenericWriter[pq.Row]
 	schema  *pq.Schema
 	columns []*pq.ColumnWriter
-	fields  []record.Field
+	fields  []record.ColumnInfo
 
 	groupRows  int
 	rows, text int // in the open row group
@@ -57,7 +57,7 @@ func (w *writer) Write(rows []record.Values) error {
 		to := w.fit(rows, from, min(n, from+atOnce, from+pageRows-w.rows%pageRows, from+w.groupRows-w.rows))
 		w.rows += to - from
 		for i, column := range w.columns {
-			w.converter.Field, w.converter.column = w.fields[i], i
+			w.converter.ColumnInfo, w.converter.column = w.fields[i], i
 			together := to - from
 			if w.fields[i].Kind == reflect.String { // which may fill a page early, and must do so at the same row
 				together = 1
@@ -145,7 +145,7 @@ type ordered struct {
 
 func (g ordered) Fields() []pq.Field { return g.fields }
 
-func schemaOf(fields []record.Field) *pq.Schema {
+func schemaOf(fields []record.ColumnInfo) *pq.Schema {
 	root := ordered{Group: pq.Group{}}
 	for _, f := range fields {
 		node := pq.String()

@@ -16,7 +16,7 @@ const atOnce = 512
 
 // converter turns one field's values into parquet-go's.
 type converter struct {
-	record.Field
+	record.ColumnInfo
 	column int
 	values []pq.Value
 	narrow [atOnce]uint32
@@ -53,7 +53,7 @@ func (c *converter) convert(v record.Values, from, to int) []pq.Value {
 }
 
 // readColumn undoes convert.
-func readColumn(chunk pq.ColumnChunk, f record.Field) (v record.Values, err error) {
+func readColumn(chunk pq.ColumnChunk, f record.ColumnInfo) (v record.Values, err error) {
 	reader, buffer := pq.NewColumnChunkValueReader(chunk), make([]pq.Value, 512)
 	defer reader.Close()
 	for err == nil {

@@ -60,7 +60,7 @@ func buildLinks(bulk bool) func(int) timing.Trial {
 				linkEach(links, sources, targets)
 				return
 			}
-			_, err := links.LinkAll(sources, targets, nil)
+			_, err := links.LinkPairs(sources, targets, nil)
 			check(err)
 		}, func() {
 			links.UnlinkFrom(entities...)
