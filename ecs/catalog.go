@@ -117,9 +117,15 @@ func (r RawRelation) others(e Entity, side relation.Side) iter.Seq[Entity] {
 		if !links.Live(entity.Handle(e)) {
 			return
 		}
-		self := false
-		for _, other := range slices.Collect(links.Others(entity.Handle(e), side)) { // a copy, so the loop may change links
-			if repeat := self && Entity(other) == e; !repeat && !yield(Entity(other)) {
+		self, version := false, links.Version
+		for other := range links.Others(entity.Handle(e), side) {
+			if self && Entity(other) == e { // a link to itself is on both sides
+				continue
+			}
+			more := yield(Entity(other))
+			if links.Version != version {
+				panic(relation.ErrChanged)
+			} else if !more {
 				return
 			}
 			self = self || Entity(other) == e

@@ -94,6 +94,11 @@ func TestTheCatalogReachesEveryKind(t *testing.T) {
 	require.JSONEq(t, `{"Much": true}`, string(text))
 	text, _ = links.JSON(b, b)
 	require.Nil(t, text)
+	require.Panics(t, func() {
+		for other := range links.From(a) {
+			liking.Unlink(a, other)
+		}
+	})
 
 	plain, managed := all.Resources[0], all.Resources[1]
 	require.Error(t, plain.SetJSON([]byte(`{"Limit": 1, "Rate": "fast"}`)))
