@@ -52,3 +52,13 @@ func TestOnCloseRunsLastFirstAndAfterAPanic(t *testing.T) {
 	require.NoError(t, w.Close())
 	require.Equal(t, "ba1", log)
 }
+
+func TestAHookIsNotCalledOnceAnotherHasEndedIt(t *testing.T) {
+	w := ecs.NewWorld()
+	var cancel func()
+	w.OnUpdate(func() { cancel() })
+	cancel = w.OnUpdate(func() { t.Error("called after cancel") })
+	w.OnUpdate(func() { require.NoError(t, w.Close()) })
+	w.OnUpdate(func() { t.Error("called after Close") })
+	require.NoError(t, w.Update(1))
+}
