@@ -81,9 +81,12 @@ func (in *Inspector) entity(of subject) (p portrait, _ error) {
 	p.Groups = append(p.Groups, groupOf("children", w.Children(e), nil))
 	for i, label := range labels(t.Relations) {
 		r := t.Relations[i]
+		link := func(source, target ecs.Entity) ([]byte, error) {
+			return jsonBy(r.Layout(), func() ([]byte, error) { return r.JSON(source, target) })
+		}
 		p.Groups = append(p.Groups,
-			groupOf(label+" →", r.From(e), func(other ecs.Entity) ([]byte, error) { return r.JSON(e, other) }),
-			groupOf(label+" ←", r.To(e), func(other ecs.Entity) ([]byte, error) { return r.JSON(other, e) }))
+			groupOf(label+" →", r.From(e), func(other ecs.Entity) ([]byte, error) { return link(e, other) }),
+			groupOf(label+" ←", r.To(e), func(other ecs.Entity) ([]byte, error) { return link(other, e) }))
 	}
 	p.Groups = slices.DeleteFunc(p.Groups, func(g group) bool { return g.Entities == nil })
 	for i, label := range labels(t.Lattices) {
@@ -112,10 +115,12 @@ func (in *Inspector) change(e edit) (_ struct{}, err error) {
 		return struct{}{}, errors.New("the past cannot be edited: go on from this step first")
 	}
 	in.watches.look(outside)
-	if err = in.apply(e); err != nil {
-		return struct{}{}, errors.New(placeInJSON.ReplaceAllString(err.Error(), ""))
+	// An observer that panics does so after the change.
+	if err = guarded(func() error { return in.apply(e) }); err != nil {
+		err = errors.New(placeInJSON.ReplaceAllString(err.Error(), ""))
+	} else {
+		err = guarded(in.world.Flush) // what observers have recorded
 	}
-	err = in.world.Flush() // what observers have recorded
 	in.changed()
 	in.watches.look("the inspector")
 	in.remember()
@@ -125,11 +130,11 @@ func (in *Inspector) change(e edit) (_ struct{}, err error) {
 func (in *Inspector) apply(e edit) error {
 	t, entity := in.typesOf(in.world), ecs.Entity(e.Entity)
 	if i := slices.Index(labels(t.Resources), e.Resource); i >= 0 {
-		old, err := t.Resources[i].JSON()
+		old, err := jsonBy(t.Resources[i].Layout(), t.Resources[i].JSON)
 		if err != nil {
 			return err
 		}
-		return setField(old, e.Path, e.Text, t.Resources[i].SetJSON)
+		return setField(t.Resources[i].Layout().Go, old, e.Path, e.Text, t.Resources[i].SetJSON)
 	}
 	c, err := t.component(e.Component)
 	if err != nil {
@@ -144,5 +149,5 @@ func (in *Inspector) apply(e edit) error {
 	if err != nil {
 		return err
 	}
-	return setField(old, e.Path, e.Text, func(text []byte) error { _, err := c.SetJSON(entity, text); return err })
+	return setField(c.Layout().Go, old, e.Path, e.Text, func(text []byte) error { _, err := c.SetJSON(entity, text); return err })
 }

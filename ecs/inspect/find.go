@@ -151,7 +151,9 @@ func (t *types) comparison(name, op, wanted string) (test, error) {
 	if text, err := strconv.Unquote(wanted); err == nil {
 		wanted = text
 	}
-	if leavesOf(r.Layout()) == nil {
+	if err := showable(r.Layout()); err != nil {
+		return nil, fmt.Errorf("%s cannot be searched: %w", r.label, err)
+	} else if leavesOf(r.Layout()) == nil {
 		return t.comparisonByJSON(r, path, op, wanted), nil
 	}
 	var fields []func(value []byte) bool

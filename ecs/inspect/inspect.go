@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -65,6 +66,8 @@ type Inspector struct {
 func Serve(w *ecs.World, config Config) (*Inspector, error) {
 	if config.Rewind < 0 {
 		return nil, fmt.Errorf("inspect: Config.Rewind is %d, and cannot be negative", config.Rewind)
+	} else if slices.Contains(config.Tables, nil) {
+		return nil, errors.New("inspect: one of Config.Tables is nil")
 	}
 	host, port, err := net.SplitHostPort(config.Address)
 	if err != nil && strings.Trim(config.Address, "0123456789") == "" {
@@ -81,7 +84,7 @@ func Serve(w *ecs.World, config Config) (*Inspector, error) {
 		at.IP = net.IPv4(127, 0, 0, 1)
 	}
 	in := &Inspector{
-		world: w, edit: config.Edit, serial: 1, past: past{budget: config.Rewind}, plots: plots{tables: config.Tables},
+		world: w, edit: config.Edit, serial: 1, past: past{budget: config.Rewind}, plots: plots{tables: slices.Clone(config.Tables)},
 		token: rand.Text(), host: host, jobs: make(chan job, 16), closed: make(chan struct{}), start: time.Now(),
 	}
 	in.url, in.cancel = "http://"+at.String()+"/"+in.token+"/", w.OnUpdate(in.afterUpdate)
@@ -98,6 +101,9 @@ func (in *Inspector) URL() string { return in.url }
 // Pause stops the run here, as a breakpoint does. It serves the page until that says to go on, or has been
 // opened and closed again. Call it before the first update, or after the last, to look at a short run.
 func (in *Inspector) Pause() {
+	if in.isClosed() {
+		return
+	}
 	in.paused, in.granted, in.awaited = true, 0, in.pages.Load() == 0
 	in.changed()
 	in.remember()
@@ -105,12 +111,19 @@ func (in *Inspector) Pause() {
 	in.attend()
 }
 
-// Close stops serving, and frees the copies of past steps. A second Close does nothing.
-func (in *Inspector) Close() error {
+func (in *Inspector) isClosed() bool {
 	select {
 	case <-in.closed:
-		return nil
+		return true
 	default:
+		return false
+	}
+}
+
+// Close stops serving, and frees the copies of past steps. A second Close does nothing.
+func (in *Inspector) Close() error {
+	if in.isClosed() {
+		return nil
 	}
 	close(in.closed)
 	in.cancel()

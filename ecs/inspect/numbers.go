@@ -46,7 +46,9 @@ func offered(l *layout.Type) (numbers []leaves.Leaf) {
 func bitsIn(value []byte, l *leaves.Leaf) uint64    { return l.Load(unsafe.Pointer(&value[0])) }
 func numberIn(value []byte, l *leaves.Leaf) float64 { return l.Number(bitsIn(value, l)) }
 
+// contentIn returns nothing for a stale Text or List, which the value's JSON then reports.
 func contentIn(w *ecs.World, value []byte, l *leaves.Leaf) []byte {
+	defer func() { _ = recover() }()
 	return l.Content(w, unsafe.Pointer(&value[0]))
 }
 

@@ -65,10 +65,7 @@ func (in *Inspector) overview(struct{}) (overview, error) {
 	})
 	o.Archetypes = o.Archetypes[:min(len(o.Archetypes), maxArchetypes)]
 	for i, label := range labels(t.Resources) {
-		text, err := []byte(nil), errTooLarge
-		if t.Resources[i].Layout().Size <= maxShown {
-			text, err = t.Resources[i].JSON()
-		}
+		text, err := jsonBy(t.Resources[i].Layout(), t.Resources[i].JSON)
 		o.Resources = append(o.Resources, valueOf(label, text, err))
 	}
 	for i, label := range labels(t.Relations) {

@@ -113,7 +113,7 @@ func (in *Inspector) control(o order) (_ status, err error) {
 		if in.paused = true; in.viewer == nil {
 			in.granted++
 		} else {
-			err = in.show(in.viewer.Steps() + 1)
+			err = in.show(in.after(in.viewer.Steps()))
 		}
 	case "speed":
 		if o.Speed != 0 && !(o.Speed >= 0.01 && o.Speed <= 1e6) {

@@ -23,6 +23,7 @@ type stepCopy struct {
 	*ecs.Snapshot
 	step  uint64
 	bytes int64
+	most  int64 // the bytes of the largest step that the snapshot has held
 }
 
 func (in *Inspector) shown() *ecs.World { return cmp.Or(in.viewer, in.world) }
@@ -33,13 +34,14 @@ func (in *Inspector) remember() {
 		in.problem = "rewinding is switched off"
 		return
 	}
-	now := stepCopy{new(ecs.Snapshot), in.world.Steps(), max(in.world.Stats().Memory.InUse, leastCopyBytes)}
+	now := stepCopy{new(ecs.Snapshot), in.world.Steps(), max(in.world.Stats().Memory.InUse, leastCopyBytes), 0}
 	recycle := func(old stepCopy) {
-		if old.bytes > now.bytes+now.bytes/8 { // it would keep the memory that it has
+		if old.most > now.bytes+now.bytes/8 { // it would keep the memory that it has
 			old.Close()
+			old.most = 0
 		}
 		now.Close()
-		now.Snapshot = old.Snapshot
+		now.Snapshot, now.most = old.Snapshot, old.most
 	}
 	spent := 2 * now.bytes
 	in.copies = slices.DeleteFunc(in.copies, func(c stepCopy) bool {
@@ -56,13 +58,14 @@ func (in *Inspector) remember() {
 	}
 	err := fmt.Errorf("the budget for rewinding is too small for a world of %d MiB", now.bytes>>20+1)
 	if spent <= in.budget {
-		err = in.world.Snapshot(now.Snapshot)
+		err = guarded(func() error { return in.world.Snapshot(now.Snapshot) })
 	}
 	if err != nil {
 		in.problem = err.Error()
 		now.Close()
 		return
 	}
+	now.most = max(now.most, now.bytes)
 	in.problem, in.copies = "", append(in.copies, now)
 }
 
@@ -74,11 +77,28 @@ func (in *Inspector) showPresent() {
 	}
 }
 
+// keptBefore counts the copies of earlier steps. A panic in a system, or a Load, leaves a gap between copies.
+func (p *past) keptBefore(step uint64) int {
+	i, _ := slices.BinarySearchFunc(p.copies, step, func(c stepCopy, step uint64) int { return cmp.Compare(c.step, step) })
+	return i
+}
+
+// copyOf gives a step in a gap the copy before it.
 func (in *Inspector) copyOf(step uint64) (*ecs.Snapshot, error) {
-	if i, found := slices.BinarySearchFunc(in.copies, step, func(c stepCopy, step uint64) int { return cmp.Compare(c.step, step) }); found {
+	if i := in.keptBefore(step); i < len(in.copies) && in.copies[i].step == step {
 		return in.copies[i].Snapshot, nil
+	} else if i > 0 && step < in.world.Steps() {
+		return in.copies[i-1].Snapshot, nil
 	}
 	return nil, fmt.Errorf("step %d cannot be shown: %s", step, cmp.Or(in.problem, "it is not among those that are kept"))
+}
+
+// after returns the next step that can be shown.
+func (in *Inspector) after(step uint64) uint64 {
+	if i := in.keptBefore(step + 1); i < len(in.copies) {
+		return in.copies[i].step
+	}
+	return in.world.Steps()
 }
 
 // show pauses the run, and looks at one of its steps.
@@ -92,7 +112,7 @@ func (in *Inspector) show(step uint64) (err error) {
 		in.viewer, err = in.world.Fork(ecs.WithMemoryLimit(0))
 	}
 	if err == nil {
-		err = in.viewer.Restore(s)
+		err = guarded(func() error { return in.viewer.Restore(s) })
 	}
 	in.changed()
 	return err
@@ -128,9 +148,11 @@ func (in *Inspector) lastChange(of subject) (_ status, err error) {
 		return stateOf(in.shown(), r.Raw, ecs.Entity(of.Entity))
 	}
 	from, now := in.shown().Steps(), describe()
-	for step := from; step > 0 && err == nil; step-- {
-		if err = in.show(step - 1); err == nil && describe() != now {
-			return in.control(order{Do: "show", Step: step})
+	for _, c := range slices.Backward(in.copies[:in.keptBefore(from)]) {
+		if err = in.show(c.step); err != nil {
+			return status{}, errors.Join(err, in.show(from))
+		} else if describe() != now {
+			return in.control(order{Do: "show", Step: in.after(c.step)})
 		}
 	}
 	err = fmt.Errorf("%s has not changed in the steps that are kept", of.Component)

@@ -100,6 +100,16 @@ func (in *Inspector) servePresence(w http.ResponseWriter, r *http.Request) {
 
 var errClosed = errors.New("the program has closed the inspector")
 
+// guarded makes an error of a panic, as from a stale Text, or a user's observer, Clone or MarshalJSON.
+func guarded(f func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	return f()
+}
+
 // ask has the world's goroutine run f, and waits for that. If it fails, f may still be running.
 func ask[Out any](ctx context.Context, in *Inspector, f func() (Out, error)) (out Out, err error) {
 	type result struct {
@@ -109,13 +119,8 @@ func ask[Out any](ctx context.Context, in *Inspector, f func() (Out, error)) (ou
 	done := make(chan result, 1)
 	j, jobs := job{ctx, func() {
 		var r result
-		defer func() {
-			if cause := recover(); cause != nil { // as from a user's observer, or a stale Text
-				r.err = fmt.Errorf("%v", cause)
-			}
-			done <- r
-		}()
-		r.out, r.err = f()
+		r.err = guarded(func() (err error) { r.out, err = f(); return err })
+		done <- r
 	}}, in.jobs
 	for {
 		select {

@@ -85,6 +85,9 @@ func split(name string, known func(label string) bool) (label, path string) {
 }
 
 func (t *types) field(name string) (c component, path string, err error) {
+	if len(name) > maxText {
+		return c, "", fmt.Errorf("a name has at most %d characters", maxText)
+	}
 	label, path := split(name, func(label string) bool { _, err := t.component(label); return err == nil })
 	c, err = t.component(label)
 	return c, path, err

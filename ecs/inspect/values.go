@@ -5,17 +5,23 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"reflect"
 	"strconv"
 
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/internal/leaves"
+	"github.com/basalt/basalt/layout"
 )
 
 // Values are shown and edited through their JSON, which every type has.
 
 const maxShown, maxFields, maxText = 1 << 18, 200, 2000
 
-var errTooLarge = errors.New("it is too large to show")
+var (
+	errTooLarge = errors.New("it is too large to show")
+	errEndless  = errors.New("its type can hold itself, so it may be too large to show")
+)
 
 func jsonOf(w *ecs.World, r ecs.Raw, e ecs.Entity) ([]byte, error) {
 	size, value := r.Layout().Size, r.Bytes(e)
@@ -27,7 +33,27 @@ func jsonOf(w *ecs.World, r ecs.Raw, e ecs.Entity) ([]byte, error) {
 	if size > maxShown {
 		return nil, errTooLarge
 	}
-	return r.JSON(e)
+	return jsonBy(r.Layout(), func() ([]byte, error) { return r.JSON(e) })
+}
+
+func showable(l *layout.Type) error {
+	if l.Size > maxShown {
+		return errTooLarge
+	} else if traitsOf(l.Go).endless {
+		return errEndless
+	}
+	return nil
+}
+
+// jsonBy calls write, unless that could be the end of the program.
+func jsonBy(l *layout.Type, write func() ([]byte, error)) (text []byte, err error) {
+	if err = showable(l); err == nil {
+		err = guarded(func() (err error) { text, err = write(); return err })
+	}
+	if len(text) > maxShown && l.CheckPointerFree() != nil {
+		return nil, errTooLarge
+	}
+	return text, err
 }
 
 // field is a part of a value that is shown on a line: a number, a text, or a list of those.
@@ -35,6 +61,29 @@ type field struct {
 	Path, Text  string
 	Quoted, Cut bool
 	start, end  int
+}
+
+// part is a member of a JSON object, or an item of an array.
+type part struct {
+	name       string
+	start, end int
+}
+
+func partsOf(value []byte) iter.Seq[part] {
+	return func(yield func(part) bool) {
+		d := json.NewDecoder(bytes.NewReader(value))
+		_, err := d.Token()
+		for i := 0; err == nil && d.More(); i++ {
+			name, text := "["+strconv.Itoa(i)+"]", json.RawMessage(nil)
+			if value[0] == '{' {
+				key, _ := d.Token()
+				name, _ = key.(string)
+			}
+			if err = d.Decode(&text); err == nil && !yield(part{name, int(d.InputOffset()) - len(text), int(d.InputOffset())}) {
+				return
+			}
+		}
+	}
 }
 
 // fieldsOf takes valid JSON apart.
@@ -50,17 +99,9 @@ func fieldsOf(text []byte) (fields []field) {
 			fields = append(fields, f)
 			return
 		}
-		d := json.NewDecoder(bytes.NewReader(value))
-		_, err := d.Token()
-		for i := 0; err == nil && d.More() && len(fields) <= maxFields; i++ {
-			name, part := "["+strconv.Itoa(i)+"]", json.RawMessage(nil)
-			if value[0] == '{' {
-				key, _ := d.Token()
-				name, _ = key.(string)
-			}
-			if err = d.Decode(&part); err == nil {
-				end := start + int(d.InputOffset())
-				walk(leaves.Join(path, name), end-len(part), end)
+		for p := range partsOf(value) {
+			if walk(leaves.Join(path, p.name), start+p.start, start+p.end); len(fields) > maxFields {
+				break
 			}
 		}
 	}
@@ -88,12 +129,18 @@ func valueOf(name string, text []byte, err error) value {
 }
 
 // setField puts what a user has typed in the place of one field of a value.
-func setField(old []byte, path, typed string, set func(text []byte) error) error {
+func setField(t reflect.Type, old []byte, path, typed string, set func(text []byte) error) error {
 	for _, f := range fieldsOf(old) {
 		if f.Path != path {
 			continue
 		}
-		try := func(literal []byte) error { return set(bytes.Join([][]byte{old[:f.start], literal, old[f.end:]}, nil)) }
+		try := func(literal []byte) error {
+			text, err := patch(t, old, f.start, f.end, literal)
+			if err != nil {
+				return err
+			}
+			return set(text)
+		}
 		quoted, _ := json.Marshal(typed) // a string cannot fail
 		if !json.Valid([]byte(typed)) {
 			return try(quoted)

@@ -32,12 +32,7 @@ type change struct {
 	By, To string
 }
 
-func stateOf(w *ecs.World, r ecs.Raw, e ecs.Entity) (state string) {
-	defer func() {
-		if cause := recover(); cause != nil { // a stale Text must not end the run
-			state = fmt.Sprint(cause)
-		}
-	}()
+func stateOf(w *ecs.World, r ecs.Raw, e ecs.Entity) string {
 	text, err := jsonOf(w, r, e)
 	switch {
 	case !r.Has(e):

@@ -1,0 +1,243 @@
+package inspect_test
+
+import (
+	"fmt"
+	"math"
+	"net/http"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/basalt/basalt/ecs"
+	"github.com/basalt/basalt/ecs/inspect"
+	"github.com/basalt/basalt/ecs/record"
+)
+
+func newWorld(t *testing.T, options ...ecs.Option) *ecs.World {
+	w := ecs.NewWorld(options...)
+	t.Cleanup(func() { require.NoError(t, w.Close()) })
+	return w
+}
+
+func editOf(component, path, text string) string {
+	return fmt.Sprintf(`{"Entity": "1v1", "Component": %q, "Path": %q, "Text": %q}`, component, path, text)
+}
+
+func TestLookingAndBadEditsChangeNothing(t *testing.T) {
+	build := func() (*ecs.World, func() string) {
+		w := newWorld(t, ecs.WithIncrementalSnapshots(), ecs.WithMemoryLimit(64<<20))
+		bodies, pos := ecs.ComponentOf[Body](w), ecs.ComponentOf[Position](w)
+		w.Spawn(bodies.With(Body{Name: ecs.NewText(w, "Ann")}), ecs.SharedOf[Team](w).With(1))
+		ecs.ResourceOf[Tally](w).Get().Steps = 1
+		require.NoError(t, w.AddSystemFunc("spawn", func(s ecs.Step) { s.Commands.Spawn(pos.With(Position{})) }))
+		changed := w.Query(ecs.Changed(bodies))
+		for range changed.Chunks() {
+		}
+		return w, func() string {
+			var saved strings.Builder
+			require.NoError(t, w.Save(&saved))
+			return fmt.Sprint(w.Checksum(), changed.Count(), w.Restores(), w.Spawn(), saved.String())
+		}
+	}
+	w, state := build()
+	p := serve(t, w, inspect.Config{Edit: true, Rewind: 64 << 20})
+	p.ask("watch", `{"Entity": "1v1", "Component": "Body", "On": true}`)
+	for step := range 2 {
+		p.step(1)
+		p.refuses("edit", editOf("Body", "Mass", "heavy"), "number")
+		p.refuses("edit", editOf("Body", "Marks", "[1, 300]"), "300")
+		p.refuses("edit", editOf("Team", "", "300"), "300")
+		p.refuses("edit", `{"Resource": "Tally", "Path": "Steps", "Text": "x"}`, "number")
+		for _, shown := range []int{step, step + 1} {
+			p.ask("control", fmt.Sprintf(`{"Do": "show", "Step": %d}`, shown))
+			for _, name := range []string{"entity", "find", "world", "choices"} {
+				p.ask(name, `{"Entity": "1v1", "Text": "Body~a"}`)
+			}
+			p.send("GET", p.url+"api/checkpoint", "", func(*http.Request) {})
+		}
+	}
+	p.stop()
+	twin, want := build()
+	for twin.Steps() < w.Steps() {
+		require.NoError(t, twin.Update(1))
+	}
+	require.Equal(t, want(), state())
+}
+
+func TestAnEditLeavesTheOtherFieldsAlone(t *testing.T) {
+	type brain struct {
+		Rate    int
+		weights []int
+	}
+	type Agent struct {
+		Age   int
+		Inner struct {
+			Size  int `json:"size"`
+			Extra any
+		}
+		Hands [2]struct {
+			Grip int
+			Held any
+		}
+		Brain *brain
+		Bag   map[string]int
+	}
+	w := newWorld(t)
+	agents, want := ecs.ManagedOf[Agent](w), Agent{Brain: &brain{1, []int{2}}, Bag: map[string]int{"a": 1, "b": 2}}
+	want.Inner.Extra, want.Hands[0].Held, want.Hands[1].Held = 3, 4, 5
+	e := w.Spawn(agents.With(want))
+	p := serve(t, w, inspect.Config{Edit: true})
+	for _, path := range []string{"Age", "Inner.size", "Hands[1].Grip", "Bag.b"} {
+		p.ask("edit", editOf("Agent", path, "7"))
+	}
+	for _, path := range []string{"Brain.Rate", "Inner.Extra"} {
+		p.refuses("edit", editOf("Agent", path, "7"), "cannot be edited")
+	}
+	p.stop()
+	want.Age, want.Inner.Size, want.Hands[1].Grip, want.Bag = 7, 7, 7, map[string]int{"a": 1, "b": 7}
+	require.Equal(t, want, *agents.Get(e))
+	require.Same(t, want.Brain, agents.Get(e).Brain)
+}
+
+type Touchy struct{}
+
+func (Touchy) MarshalText() ([]byte, error) { panic("touched") }
+func (*Touchy) UnmarshalText([]byte) error  { return nil }
+
+func TestAValueThatCannotBeShownHidesNoOther(t *testing.T) {
+	type Person struct{ Mother, Father *Person }
+	type Log struct{ Lines []int }
+	w := newWorld(t)
+	var youngest *Person
+	for range 20 { // each doubles the JSON
+		youngest = &Person{youngest, youngest}
+	}
+	stale, bodies := ecs.NewText(w, "gone"), ecs.ComponentOf[Body](w)
+	e := w.Spawn(bodies.With(Body{}), ecs.ComponentOf[Touchy](w).With(Touchy{}), ecs.ComponentOf[Position](w).With(Position{X: 77}),
+		ecs.ManagedOf[Person](w).With(*youngest), ecs.ManagedOf[Log](w).With(Log{make([]int, 1<<18)}))
+	w.Despawn(w.Spawn(bodies.With(Body{Name: stale})))
+	bodies.Get(e).Name = stale
+	ecs.ResourceOf[Touchy](w).Get()
+	*ecs.ResourceOf[Person](w).Get() = *youngest
+	p := serve(t, w, inspect.Config{})
+	for _, part := range []string{`"Text":"77"`, "touched", "can hold itself", "too large", "stale"} {
+		assert.Contains(t, p.ask("entity", `{"Entity": "1v1"}`), part)
+	}
+	assert.Regexp(t, "can hold itself.*touched", p.ask("world", "{}"))
+	assert.Contains(t, p.ask("find", `{"Text": "Position"}`), `"Count":1`)
+	assert.Contains(t, p.ask("find", `{"Text": "Body~gone"}`), `"Count":0`)
+	p.refuses("find", `{"Text": "Person.Mother=null"}`, "can hold itself")
+	p.refuses("frame", `{"View": {"X": "`+strings.Repeat(".", 1<<12)+`"}}`, "at most")
+	p.stop()
+	bodies.Get(e).Name = ecs.Text{}
+}
+
+func TestAHubCostsNoMoreThanIsShown(t *testing.T) {
+	w := newWorld(t)
+	hub, likes := w.Spawn(), ecs.RelationOf[Likes](w)
+	for range 50_000 {
+		likes.Link(w.Spawn(), hub, Likes{})
+	}
+	p := serve(t, w, inspect.Config{})
+	p.ask("entity", `{"Entity": "1v1"}`)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	require.Contains(t, p.ask("entity", `{"Entity": "1v1"}`), `"More":true`)
+	runtime.ReadMemStats(&after)
+	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(400_000))
+}
+
+func TestAPanicInACopyOnlyEndsRewinding(t *testing.T) {
+	w := newWorld(t)
+	ecs.Define(w, ecs.Definition[Notes]{Clone: func(n Notes) Notes {
+		if n.Price > 0 {
+			panic("not for copying")
+		}
+		return n
+	}})
+	notes := ecs.ManagedOf[Notes](w)
+	e := w.Spawn(notes.With(Notes{}))
+	require.NoError(t, w.AddSystemFunc("price", func(ecs.Step) { notes.Get(e).Price++ }))
+	p := serve(t, w, inspect.Config{Rewind: 64 << 20})
+	p.step(2)
+	require.Equal(t, status{2, 0, 2, true, "not for copying"}, p.status())
+}
+
+func TestAnEditWhoseObserverPanicsIsStillShown(t *testing.T) {
+	w := newWorld(t)
+	pos := ecs.ComponentOf[Position](w)
+	w.Spawn(pos.With(Position{}))
+	pos.OnSet(func(ecs.Entity, *Position) { panic("observed") })
+	p := serve(t, w, inspect.Config{Edit: true, Rewind: 64 << 20})
+	p.refuses("edit", editOf("Position", "X", "77"), "observed")
+	p.step(1)
+	p.ask("control", `{"Do": "show", "Step": 0}`)
+	require.Contains(t, p.ask("entity", `{"Entity": "1v1"}`), `"Text":"77"`)
+}
+
+func TestTheLastChangeIsFoundAcrossAGap(t *testing.T) {
+	w := newWorld(t)
+	pos := ecs.ComponentOf[Position](w)
+	e := w.Spawn(pos.With(Position{}))
+	require.NoError(t, w.AddSystemFunc("jump", func(s ecs.Step) {
+		if pos.Get(e).X = 1; s.Number == 2 {
+			panic("once")
+		}
+	}))
+	p := serve(t, w, inspect.Config{Rewind: 64 << 20}, func() {
+		if w.Steps() == 2 {
+			assert.Panics(t, func() { _ = w.Update(1) })
+		}
+	})
+	p.step(3)
+	require.Equal(t, status{1, 0, 4, true, ""}, decoded[status](p, p.ask("last-change", `{"Entity": "1v1", "Component": "Position"}`)))
+	for _, want := range []int{2, 4} {
+		require.Equal(t, want, decoded[status](p, p.ask("control", `{"Do": "step"}`)).Step)
+	}
+}
+
+func TestClosingInAnyOrder(t *testing.T) {
+	for _, worldFirst := range []bool{false, true} {
+		w := newWorld(t)
+		var in *inspect.Inspector
+		w.OnUpdate(func() {
+			if worldFirst {
+				require.NoError(t, w.Close())
+			}
+			require.NoError(t, in.Close())
+		})
+		_, err := inspect.Serve(w, inspect.Config{Tables: []*record.Table{nil}})
+		require.ErrorContains(t, err, "nil")
+		in, err = inspect.Serve(w, inspect.Config{Rewind: 1 << 20})
+		require.NoError(t, err)
+		require.NoError(t, w.Update(1))
+		in.Pause()
+	}
+}
+
+func TestManyDotsAndSomeThatAreNowhere(t *testing.T) {
+	w := newWorld(t)
+	pos, places := ecs.ComponentOf[Position](w), ecs.ComponentOf[Place](w)
+	const n = 37
+	xs, plain, shaded := []float64{math.NaN(), math.Inf(1), math.Inf(-1), -1}, make([]byte, n), make([]byte, n)
+	for i := range n {
+		xs, plain[i], shaded[i] = append(xs, float64(i)), 1, byte(2.5+253*float64(i+1)/n)
+	}
+	for _, x := range xs {
+		w.Spawn(pos.With(Position{float32(x), 0.5}), places.With(Place{x, 0.5}))
+	}
+	p := serve(t, w, inspect.Config{})
+	for _, axes := range []string{`"X": "Position.X", "Y": "Position.Y"`, `"X": "Place.X", "Y": "Place.Y"`, `"X": "Place.X", "Y": "Position.Y"`} {
+		view := fmt.Sprintf(`{"View": {"Width": %d, "Height": 1, %s`, n, axes)
+		assert.Equal(t, shaded, p.frame(view+`, "Colour": "Place.X", "Box": {"Left": -0.5, "Right": 36.5, "Top": 1}}}`).shades, axes)
+	}
+	const view = `{"Selected": "1v1", "View": {"Width": 37, "Height": 1, "X": "Place.X", "Y": "Place.Y"`
+	assert.Equal(t, plain, p.frame(view+`, "Box": {"Left": -0.5, "Right": 36.5, "Top": 1}}}`).shades)
+	assert.Zero(t, p.frame(view+`, "Box": {"Right": 5e-324, "Bottom": -1e308, "Top": 1e308}}}`).Visible)
+	whole := p.frame(view + `}}`)
+	assert.Equal(t, n+1, whole.Visible)
+	assert.Nil(t, whole.Selected)
+}
