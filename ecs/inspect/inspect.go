@@ -30,7 +30,7 @@ type Config struct {
 	// Edit lets the page change values, and go on from a step in the past.
 	Edit bool
 	// Rewind is the most bytes to spend on copies of the last steps, of which there are at most 1,000. 0 keeps none.
-	// It counts off-heap memory, and one more copy for the step that is being looked at.
+	// It counts one more copy for the step that is being looked at, but not what managed values point to.
 	Rewind int64
 	// Tables without a Query are plotted, beside the number of entities and the numbers in the resources.
 	Tables []*record.Table

@@ -11,6 +11,9 @@ import (
 
 const maxCopies, leastCopyBytes = 1000, 64 << 10
 
+// bookkeeping is about what a copy takes on the Go heap for each archetype, and for each chunk.
+const bookkeeping = 512
+
 // past holds the last steps. One is looked at in a world of its own, so that the run is left alone.
 type past struct {
 	budget  int64
@@ -34,7 +37,9 @@ func (in *Inspector) remember() {
 		in.problem = "rewinding is switched off"
 		return
 	}
-	now := stepCopy{new(ecs.Snapshot), in.world.Steps(), max(in.world.Stats().Memory.InUse, leastCopyBytes), 0}
+	stats := in.world.Stats()
+	size := stats.Memory.InUse + bookkeeping*int64(stats.Archetypes+stats.Chunks)
+	now := stepCopy{Snapshot: new(ecs.Snapshot), step: in.world.Steps(), bytes: max(size, leastCopyBytes)}
 	recycle := func(old stepCopy) {
 		if old.most > now.bytes+now.bytes/8 { // it would keep the memory that it has
 			old.Close()

@@ -150,6 +150,16 @@ func TestAHubCostsNoMoreThanIsShown(t *testing.T) {
 	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(400_000))
 }
 
+func TestRewindingCountsWhatArchetypesCost(t *testing.T) {
+	w := newWorld(t)
+	for i := range 1000 {
+		w.Spawn(ecs.SharedOf[int](w).With(i))
+	}
+	p := serve(t, w, inspect.Config{Rewind: 4 << 20})
+	p.step(6)
+	require.Equal(t, status{6, 5, 6, true, ""}, p.status(), "a copy takes about 1 MiB of the Go heap")
+}
+
 func TestAPanicInACopyOnlyEndsRewinding(t *testing.T) {
 	w := newWorld(t)
 	ecs.Define(w, ecs.Definition[Notes]{Clone: func(n Notes) Notes {
