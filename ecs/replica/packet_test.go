@@ -43,7 +43,7 @@ func TestADamagedPacketChangesNothing(t *testing.T) {
 		for i := range packet {
 			flipped := slices.Clone(packet)
 			flipped[i] ^= 1 << (i % 8)
-			for _, bad := range [][]byte{flipped, packet[:i]} {
+			for _, bad := range [][]byte{flipped, packet[:max(i, 1)]} {
 				require.ErrorIs(t, p.client.Receive(bad), replica.ErrCorrupt)
 				require.ErrorIs(t, p.peer.Receive(bad), replica.ErrCorrupt)
 			}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 
 	"github.com/basalt/basalt/docs/examples/flock/birds"
 	"github.com/basalt/basalt/docs/examples/internal/demo"
@@ -21,9 +22,9 @@ func main() { program().Main() }
 
 type settings struct {
 	demo.Options
-	save, load string
-	every      uint64
-	half       bool
+	save, load   string
+	every, until uint64
+	half         bool
 }
 
 func program() demo.Program {
@@ -33,7 +34,8 @@ func program() demo.Program {
 		Flags: func(flags *flag.FlagSet) {
 			flags.StringVar(&s.save, "save", "", "write checkpoints to this `folder`")
 			flags.Uint64Var(&s.every, "every", 100, "steps between checkpoints; there is one at the end too")
-			flags.StringVar(&s.load, "load", "", "go on from the checkpoint in this `folder`, up to -steps in all; if -save names it too, it may be empty")
+			flags.StringVar(&s.load, "load", "", "go on from the checkpoint in this `folder`; if -save names it too, it may be empty")
+			flags.Uint64Var(&s.until, "until", 0, "in place of -steps: end at this `step`, however far the checkpoint is")
 			flags.BoolVar(&s.half, "half", false, "start all birds in one half of the space")
 		},
 		Drive: func(o demo.Options, stdout, stderr io.Writer) error {
@@ -65,13 +67,16 @@ func (s settings) run(p cluster.Process, stdout, stderr io.Writer) error {
 	defer sim.Close()
 	if err := s.start(sim); err != nil {
 		return err
-	} else if sim.Steps() > uint64(s.Steps) {
-		return fmt.Errorf("the checkpoint is at step %d, past -steps %d", sim.Steps(), s.Steps)
+	} else if s.until > 0 && sim.Steps() > s.until {
+		return fmt.Errorf("the checkpoint is at step %d, past -until %d", sim.Steps(), s.until)
+	} else if s.until > 0 {
+		s.Steps = int(min(s.until-sim.Steps(), math.MaxInt32))
 	}
+	last := sim.Steps() + uint64(s.Steps)
 
 	// The picture and the inspector show tile 0, which never leaves the first process.
 	show := demo.Show{Steps: sim.Steps, Step: func() error {
-		if err := sim.Step(1); err != nil || s.save == "" || s.every == 0 || sim.Steps()%s.every != 0 || sim.Steps() == uint64(s.Steps) {
+		if err := sim.Step(1); err != nil || s.save == "" || s.every == 0 || sim.Steps()%s.every != 0 || sim.Steps() == last {
 			return err
 		}
 		return sim.Save(s.save)

@@ -38,8 +38,8 @@ func TestProgram(t *testing.T) {
 	dir := testdir.New(t)
 	demotest.Fails(t, program(), "no checkpoint", "-load", dir)
 	demotest.Checksum(t, program(), append(args, "-save", dir, "-steps", "7")...)
-	demotest.Fails(t, program(), "past -steps", append(args, "-load", dir, "-steps", "6")...)
-	require.Equal(t, checksum, demotest.Checksum(t, program(), append(args, "-load", dir)...))
+	demotest.Fails(t, program(), "past -until", append(args, "-load", dir, "-until", "6")...)
+	require.Equal(t, checksum, demotest.Checksum(t, program(), append(args, "-load", dir, "-steps", "33")...))
 }
 
 // checksumOf wants the line once.
@@ -61,7 +61,7 @@ func TestAKilledRunResumesOnOtherProcesses(t *testing.T) {
 	ways, random := launch.Ways(4), rand.New(rand.NewPCG(1, 2))
 	for range *launch.Kills {
 		dir := testdir.New(t)
-		saving, way := append(args, "-save", dir, "-load", dir, "-every", "5"), random.IntN(len(ways))
+		saving, way := append(args, "-save", dir, "-load", dir, "-every", "5", "-until", "40"), random.IntN(len(ways))
 		job := launch.Start(t, ways[way], saving...)
 		// Every other kill comes while the tiles of a checkpoint are being written.
 		tile := filepath.Join(dir, fmt.Sprint("basalt-tiles-", 1+random.IntN(6)), "0")

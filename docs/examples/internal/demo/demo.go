@@ -118,7 +118,7 @@ type Show struct {
 	Draw  func(*Canvas)
 }
 
-// Play steps a simulation until it has made o.Steps, with the progress and the GIF.
+// Play steps a simulation until it has made o.Steps more, with the progress and the GIF.
 func (o Options) Play(show Show, stderr io.Writer) (*Timings, error) {
 	movie, err := newFilm(o.GIF, o.Steps, show.Draw)
 	if err != nil {
@@ -136,14 +136,14 @@ func (o Options) Play(show Show, stderr io.Writer) (*Timings, error) {
 	defer bar.erase()
 	runtime.GC() // so that no cycle begun by the set-up is counted
 	before := gcCycles()
-	for show.Steps() < uint64(o.Steps) {
-		number, start := int(show.Steps()), time.Now()
+	for first := show.Steps(); show.Steps() < first+uint64(o.Steps); {
+		number, start := int(show.Steps()-first), time.Now()
 		if err := show.Step(); err != nil {
 			return nil, fmt.Errorf("step %d: %w", number, err)
 		}
 		times.add(time.Since(start))
 		movie.shoot(number)
-		if bar.show(number); show.Steps() == uint64(o.Steps) {
+		if bar.show(number); show.Steps() == first+uint64(o.Steps) {
 			session.Pause() // which may go back in time
 		}
 	}
