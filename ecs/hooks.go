@@ -28,7 +28,7 @@ func (w *World) OnUpdate(fn func()) (cancel func()) {
 // cancel is called first. The last added is called first. It is for closing a grid or a table with its world.
 func (w *World) OnClose(fn func()) (cancel func()) {
 	w.store.CheckOpen()
-	return w.onClose.add(fn)
+	return w.onClose.add(fn, func() {})
 }
 
 func (w *World) callOnClose() {

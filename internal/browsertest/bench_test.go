@@ -1,9 +1,13 @@
 package browsertest
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,7 +23,7 @@ import (
 )
 
 // BenchmarkWatching takes turns to step a million birds with no inspector, with one that no one is
-// looking at, and with a browser on the same machine.
+// looking at, with pictures fetched as by a browser elsewhere, and with a browser on the same machine.
 func BenchmarkWatching(b *testing.B) {
 	for _, workers := range []int{1, 2} {
 		b.Run(fmt.Sprintf("workers=%d", workers), func(b *testing.B) { benchmarkWatching(b, workers) })
@@ -44,8 +48,12 @@ func benchmarkWatching(b *testing.B, workers int) {
 			stepEnded = time.Now()
 		})))
 	figures := map[string][]float64{}
+	var origin ecs.Snapshot // a step gets dearer as flocks form
+	defer origin.Close()
+	require.NoError(b, errors.Join(w.Update(1), w.Snapshot(&origin)))
 	run := func(name string) (elapsed time.Duration) {
 		var served time.Duration
+		require.NoError(b, w.Restore(&origin))
 		for range steps {
 			start := time.Now()
 			require.NoError(b, w.Update(1))
@@ -61,6 +69,10 @@ func benchmarkWatching(b *testing.B, workers int) {
 		in, err := inspect.Serve(w, inspect.Config{})
 		require.NoError(b, err)
 		run("unwatched")
+		ctx, leave := context.WithCancel(b.Context())
+		go fetchPictures(ctx, in.URL())
+		run("fetched")
+		leave()
 		tab.do(chromedp.Navigate(in.URL()))
 		for range 20 {
 			require.NoError(b, w.Update(1))
@@ -75,5 +87,16 @@ func benchmarkWatching(b *testing.B, workers int) {
 	}
 	for name, values := range figures {
 		b.ReportMetric(timing.Median(values), name)
+	}
+}
+
+func fetchPictures(ctx context.Context, url string) {
+	const view = `{"View": {"X": "Position.X", "Y": "Position.Y", "Width": 880, "Height": 650, "Box": {"Left": -1000, "Right": 9000, "Bottom": -100, "Top": 7300}}}`
+	for ctx.Err() == nil {
+		request, _ := http.NewRequestWithContext(ctx, "POST", url+"api/frame", strings.NewReader(view))
+		if response, err := http.DefaultClient.Do(request); err == nil {
+			_, _ = io.Copy(io.Discard, response.Body)
+			response.Body.Close()
+		}
 	}
 }
