@@ -31,7 +31,7 @@ var Features = []Feature{
 	{"command_despawn", []int{16_000}, commands(despawnDirect, despawnQueued, true)},
 	{"command_overwrite", []int{16_000}, commands(overwriteDirect, overwriteQueued, false)},
 	{"add_remove_watched", []int{16_000, 1_000_000}, []Form{{"unwatched", watchedMoves(false)}, {"watched", watchedMoves(true)}}},
-	{"links_build", []int{1_000_000}, []Form{{"slices", buildSlices}, {"relation", buildLinks(false)}, {"link_all", buildLinks(true)}}},
+	{"links_build", []int{1_000_000}, []Form{{"slices", buildSlices}, {"relation", buildLinks(false)}, {"link_pairs", buildLinks(true)}}},
 	{"links_walk_from", []int{1_000_000}, []Form{{"slices", walkSlices(true)}, {"relation", walkLinks(true)}}},
 	{"links_walk_to", []int{1_000_000}, []Form{{"slices", walkSlices(false)}, {"relation", walkLinks(false)}}},
 	{"links_hub_link", []int{100_000}, hubForms(hubLink)},
