@@ -1,9 +1,12 @@
-.PHONY: help test lint generate bench bench-avx2 bench-wave demo test-cross api api-check
+.PHONY: help test test-all lint generate bench bench-avx2 bench-wave demo test-cross api api-check
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-test: ## run the tests
+test: ## run the quick tests
+	go test -short ./...
+
+test-all: ## run all the tests, with those that compile programs of their own
 	go test ./...
 
 lint: ## run gofmt, go vet and staticcheck on every module and build variant

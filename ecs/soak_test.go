@@ -179,6 +179,8 @@ func TestSoakWithTools(t *testing.T) {
 	for range 12 {
 		round()
 	}
+	var meeting rendezvous // workers start when they are first needed, which must not be later
+	w.ParallelRange(64, 1, func(int, int) { meeting.linger() })
 	time.Sleep(50 * time.Millisecond) // for the last connection to end
 	start := footprintNow(t)
 	for end := time.Now().Add(duration); time.Now().Before(end); {

@@ -206,6 +206,9 @@ func TestASystemsSwitchLastsThroughMovesAndCheckpoints(t *testing.T) {
 	})
 	require.NoError(t, errors.Join(cluster.RunOnSimulated(2, func(p cluster.Process) error {
 		sim, err := cluster.New(p, config)
+		if err != nil {
+			return err
+		}
 		defer sim.Close()
 		err = errors.Join(err, sim.Change(func(t *square) error {
 			t.World.SetSystemEnabled("early", false)
@@ -251,6 +254,9 @@ func TestAFailureInOneProcessReachesAll(t *testing.T) {
 	} {
 		for _, err := range cluster.RunOnSimulated(4, func(p cluster.Process) error {
 			sim, err := cluster.New(p, strip(nil))
+			if err != nil {
+				return err
+			}
 			defer sim.Close()
 			if p.Rank() == 2 {
 				return act(sim)
@@ -271,6 +277,9 @@ func TestTilesMoveToEvenOutTheWork(t *testing.T) {
 			return t.World.AddSystemFunc("work", func(ecs.Step) { time.Sleep(time.Duration(t.Index/2) * 5 * time.Millisecond) })
 		})
 		sim, err := cluster.New(p, config)
+		if err != nil {
+			return err
+		}
 		defer sim.Close()
 		for err == nil && sim.Stats().Tiles != 3-2*p.Rank() {
 			if err = sim.Step(1); sim.Steps() > 500 {

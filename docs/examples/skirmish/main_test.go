@@ -11,8 +11,9 @@ import (
 )
 
 func TestProgram(t *testing.T) {
-	demotest.Check(t, program(), "95882b9a4cfa05ad", "-n", "5000", "-steps", "100")
 	demotest.RollsBack(t, program(), 2000, 100)
+	needUDP(t)
+	demotest.Check(t, program(), "95882b9a4cfa05ad", "-n", "5000", "-steps", "100")
 }
 
 func TestABattleStaysInOrder(t *testing.T) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"os"
 	"runtime"
 	"testing"
 	"time"
@@ -12,7 +13,15 @@ import (
 	"github.com/basalt/basalt/ecs"
 )
 
+// needUDP skips a test under Wine, where Go cannot open a UDP socket.
+func needUDP(t *testing.T) {
+	if runtime.GOOS == "windows" && os.Getenv("BASALT_TEST_EMULATED") != "" {
+		t.Skip("needs UDP")
+	}
+}
+
 func TestNetworkFlags(t *testing.T) {
+	needUDP(t)
 	args := []string{"-n", "3000", "-steps", "70", "-clients"}
 	require.Equal(t, demotest.Checksum(t, program(), append(args, "0")...), demotest.Checksum(t, program(), append(args, "5", "-loss", "0.5")...))
 	for _, bad := range [][]string{{"-clients", "-1"}, {"-clients", "501"}, {"-loss", "1"}, {"-loss", "NaN"}} {
@@ -21,6 +30,7 @@ func TestNetworkFlags(t *testing.T) {
 }
 
 func TestAClientThatDiffersIsAnError(t *testing.T) {
+	needUDP(t)
 	s := &server{game: emptyGame(t, 2000), clients: 1, loss: 0.1}
 	s.populate()
 	require.NoError(t, s.AddSystem("serve", s))
