@@ -13,6 +13,7 @@ import (
 
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/ecs/replica"
+	"github.com/basalt/basalt/internal/race"
 	"github.com/stretchr/testify/require"
 )
 
@@ -280,7 +281,11 @@ func (end *remoteEnd) checkDates(past map[dated]string) {
 
 // Two runs that differ in padding and in what is not listed must send the same bytes.
 func TestEveryClientConvergesAndNoSecretLeaves(t *testing.T) {
-	for seed := range uint64(*networks) {
+	n := *networks
+	if testing.Short() || race.Enabled {
+		n = min(n, 4)
+	}
+	for seed := range uint64(n) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			first, second := runNetwork(t, seed, 1), runNetwork(t, seed, 2)
 			require.True(t, slices.EqualFunc(first, second, slices.Equal), "the packets depend on a secret")
