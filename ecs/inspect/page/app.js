@@ -9,6 +9,7 @@ const panels = { entities: showEntity, systems: showSystems, world: showWorld, p
 let tab = 'entities', scrubbing = false, ended = false;
 
 function showStatus(s) {
+  if (ended) return; // a reply may come after the news that the program has gone
   state.status = s;
   document.body.classList.toggle('past', inPast());
   byId('number').textContent = count(s.Step);
