@@ -32,13 +32,13 @@ type engine struct {
 	migrated  uint64   // from tiles that have gone
 }
 
-// eachNumber runs a job for 0 up to n on the workers, and returns the first error or panic in that order.
+// eachNumber runs a job for 0 up to n on the workers, and returns the first error in that order.
 func (s *engine) eachNumber(n int, job func(i int) error) error {
 	errs := make([]error, n)
 	var next atomic.Int64
 	work := func() {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			if errs[i] = ranks.Catch(func() error { return job(i) }); errs[i] != nil {
+			if errs[i] = job(i); errs[i] != nil {
 				next.Store(int64(n))
 			}
 		}
