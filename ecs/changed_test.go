@@ -89,7 +89,7 @@ func TestNamedQueriesFindTheirPlaceInAnyOrder(t *testing.T) {
 		require.Equal(t, 1, other.NamedQuery("behind", ecs.Changed(other.pos)).Count())
 	}
 	require.Contains(t, panicOf(func() { s.NamedQuery("behind") }), "already a query named")
-	current.Release()
+	current.Close()
 	require.Equal(t, 1, s.NamedQuery("current", ecs.Changed(s.pos)).Count())
 }
 
@@ -103,11 +103,11 @@ func TestReleasedQueriesLeaveNothing(t *testing.T) {
 		require.Len(t, matchesOf(q), 1)
 		require.Empty(t, matchesOf(q))
 		s.pos.Get(e)
-		q.Release()
+		q.Close()
 	}
-	q.Release()
+	q.Close()
 	require.Equal(t, before, savedBytes(t, s.World))
-	require.Contains(t, panicOf(func() { q.Count() }), "was released")
+	require.Contains(t, panicOf(func() { q.Count() }), "was closed")
 }
 
 func TestChangedReportsARowThatItsOwnPassSwitchedOn(t *testing.T) {

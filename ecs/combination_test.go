@@ -74,7 +74,7 @@ func TestAReleasedQueryLeavesNothingInACheckpoint(t *testing.T) {
 	require.NoError(t, s.Save(&before))
 	for _, q := range []*ecs.Query{s.Query(ecs.Changed(s.pos), s.vel), s.NamedQuery("moved", ecs.Changed(s.pos), s.vel)} {
 		matchesOf(q)
-		q.Release()
+		q.Close()
 	}
 	s.vel.SetEnabled(e, true) // a change that the queries would have yet to see
 	s.vel.SetEnabled(e, false)

@@ -216,7 +216,7 @@ func ExampleWorld_NamedQuery() {
 	child, parent := w.Spawn(health.With(1)), w.Spawn()
 
 	stale := w.NamedQuery("stale", ecs.Changed(health, ecs.Parents()))
-	defer stale.Release()
+	defer stale.Close()
 	for range stale.Chunks() {
 	}
 	fmt.Println(stale.Count())

@@ -42,8 +42,8 @@ func ExampleField() {
 	}
 
 	level, slope, at := make([]Scent, 1), make([]Position, 1), []Position{{3, 5}}
-	ecs.Sample(level, scent, at)
-	ecs.Gradient(slope, scent, at)
+	ecs.SampleField(level, scent, at)
+	ecs.SampleGradient(slope, scent, at)
 	fmt.Println(level, slope)
 	// Output: [1] [{1 0}]
 }

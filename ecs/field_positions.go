@@ -11,12 +11,12 @@ import (
 	"github.com/basalt/basalt/layout"
 )
 
-// Sample stores in dst the value of the cell that each position lies in. dst needs room for them.
+// SampleField stores in dst the value of the cell that each position lies in. dst needs room for them.
 //
 // A position is made of float32s or of float64s, one for each dimension of the field. One outside a
 // bounded space counts as in the nearest cell. One that is not finite has no cell, and gives zero.
-func Sample[T, P any](dst []T, f Field[T], positions []P) {
-	values, at := f.Read(), locatorOf[P](&f.cells.Shape, "Sample", len(dst), len(positions))
+func SampleField[T, P any](dst []T, f Field[T], positions []P) {
+	values, at := f.Read(), locatorOf[P](&f.cells.Shape, "SampleField", len(dst), len(positions))
 	var buffer [locatedAtOnce]int32
 	for done := 0; done < len(positions); done += len(buffer) {
 		out := dst[done:]
@@ -30,13 +30,13 @@ func Sample[T, P any](dst []T, f Field[T], positions []P) {
 	}
 }
 
-// Gradient is [Sample] for the slope of a field: along each axis, the difference between the cells
+// SampleGradient is [SampleField] for the slope of a field: along each axis, the difference between the cells
 // on either side, divided by their distance. At the edge of a bounded space, the cell itself stands
 // in for the one that is missing. A slope has the same numbers as a position.
-func Gradient[G any, T ~float32 | ~float64, P any](dst []G, f Field[T], positions []P) {
-	values, at := f.Read(), locatorOf[P](&f.cells.Shape, "Gradient", len(dst), len(positions))
+func SampleGradient[G any, T ~float32 | ~float64, P any](dst []G, f Field[T], positions []P) {
+	values, at := f.Read(), locatorOf[P](&f.cells.Shape, "SampleGradient", len(dst), len(positions))
 	if layout.LaneOf[G]() != layout.LaneOf[P]() || unsafe.Sizeof(*new(G)) != unsafe.Sizeof(*new(P)) {
-		panic(fmt.Sprintf("ecs: Gradient needs slopes with the same numbers as %v, unlike %v", reflect.TypeFor[P](), reflect.TypeFor[G]()))
+		panic(fmt.Sprintf("ecs: SampleGradient needs slopes with the same numbers as %v, unlike %v", reflect.TypeFor[P](), reflect.TypeFor[G]()))
 	}
 	s, scale := at.shape, 0.5/at.shape.Side()
 	inner, line, layer := at.rulers(1), s.X, s.X*s.Y
@@ -72,18 +72,18 @@ func gradientAtEdge[G any, T ~float32 | ~float64, P any](slope *G, values []T, a
 	}
 }
 
-// Amount is what [Deposit] can add up.
-type Amount interface {
+// Number is any integer or float type that can be added up, as by [Deposit].
+type Number interface {
 	~float32 | ~float64 | ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
 }
 
-// Deposit adds an amount for each match of q to the cell that its position lies in, as [Sample]
+// Deposit adds an amount for each match of q to the cell that its position lies in, as [SampleField]
 // finds it, on the world's workers. Each cell gets its amounts in the order of the rows, so a
 // floating-point sum has the bits that a plain loop gives.
 //
 // column fills amounts, which start as zero, for one chunk. It may not read the field. It is not a
 // pass for [Changed], and it panics if a match lacks the position.
-func Deposit[T Amount, P any](f Field[T], q *Query, position Component[P], column func(c Chunk, amounts []T)) {
+func Deposit[T Number, P any](f Field[T], q *Query, position Component[P], column func(c Chunk, amounts []T)) {
 	values, at := f.Write(), locatorOf[P](&f.cells.Shape, "Deposit", 0, 0)
 	q.query.World.CheckValue(store.Value{Of: f.cells.Of})
 	componentOf(q.query.World, position)

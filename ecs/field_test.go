@@ -115,8 +115,8 @@ func positionsAgreeWithCells[L float32 | float64, P [2]L | [3]L](t *testing.T) {
 		onEachPath(t, func() {
 			copy(f.Write(), old)
 			gotLevels, gotSlopes := slices.Repeat([]float32{9}, n), slices.Clone(positions)
-			ecs.Sample(gotLevels, f, positions)
-			ecs.Gradient(gotSlopes, f, positions)
+			ecs.SampleField(gotLevels, f, positions)
+			ecs.SampleGradient(gotSlopes, f, positions)
 			ecs.Deposit(f, s.Query(pos), pos, func(c ecs.Chunk, amounts []float32) {
 				for i, p := range pos.Read(c) {
 					amounts[i] = float32(p[0])

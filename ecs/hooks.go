@@ -39,22 +39,53 @@ func (w *World) callOnClose() {
 	}
 }
 
-// OnSystem calls fn after each system, until cancel is called. fn may read anything, and must change nothing.
-// Meanwhile the systems of a stage run one at a time, with the same results.
-//
-// fn is also called, with commands true, once a stage's commands have been applied. The name is then those of
-// its systems, joined by "+". At the start of an update the name is "".
-func (w *World) OnSystem(fn func(name string, commands bool)) (cancel func()) {
-	w.checkNotUpdating("OnSystem")
-	remove := w.onSystem.add(fn, func(string, bool) {})
-	w.schedule.Traced = func(name string, commands bool) {
-		for _, fn := range w.onSystem {
-			(*fn)(name, commands)
+// Tracer has the functions that [World.Trace] calls during each update. Any may be nil. They may read
+// anything, and must change nothing.
+type Tracer struct {
+	// Start is called before the first system.
+	Start func()
+	// AfterSystem is called after each system that is switched on.
+	AfterSystem func(name string)
+	// AfterCommands is called once the commands of a stage, if it has any, are applied. Do not modify the slice.
+	AfterCommands func(systems []string)
+}
+
+// Trace lets a tool look at the world between systems, until cancel is called. Meanwhile the systems of a
+// stage run one at a time, with the same results.
+func (w *World) Trace(t Tracer) (cancel func()) {
+	w.checkNotUpdating("Trace")
+	remove := w.tracers.add(t, Tracer{})
+	w.schedule.Tracer = tracing{w}
+	return func() {
+		if remove(); len(w.tracers) == 0 {
+			w.schedule.Tracer = nil
 		}
 	}
-	return func() {
-		if remove(); len(w.onSystem) == 0 {
-			w.schedule.Traced = nil
+}
+
+// tracing passes what the schedule tells on to a world's tracers.
+type tracing struct{ *World }
+
+func (w tracing) Start() {
+	for _, t := range w.tracers {
+		if t.Start != nil {
+			t.Start()
+		}
+	}
+}
+
+func (w tracing) AfterSystem(name string) {
+	for _, t := range w.tracers {
+		if t.AfterSystem != nil {
+			t.AfterSystem(name)
+		}
+	}
+}
+
+func (w tracing) AfterCommands(systems []string) {
+	for _, t := range w.tracers {
+		if t.AfterCommands != nil {
+			t.AfterCommands(systems)
 		}
 	}
 }

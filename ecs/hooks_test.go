@@ -22,9 +22,13 @@ func TestHooksFollowTheSystemsAndTheUpdate(t *testing.T) {
 	require.Empty(t, w.Stats().Stages)
 
 	var log []string
-	untrace := w.OnSystem(func(name string, commands bool) {
-		log = append(log, fmt.Sprint(name, ":", commands, count.Value(), w.Len()))
+	note := func(what string) { log = append(log, fmt.Sprint(what, ":", count.Value(), w.Len())) }
+	untrace := w.Trace(ecs.Tracer{
+		Start:         func() { note("start") },
+		AfterSystem:   note,
+		AfterCommands: func(systems []string) { note(fmt.Sprint(systems)) },
 	})
+	w.Trace(ecs.Tracer{})
 	var once func()
 	once = w.OnUpdate(func() {
 		var s ecs.Snapshot
@@ -34,7 +38,7 @@ func TestHooksFollowTheSystemsAndTheUpdate(t *testing.T) {
 		untrace()
 	})
 	require.NoError(t, errors.Join(w.Update(1), w.Update(1)))
-	require.Equal(t, []string{":true 0 0", "a:false 0 0", "b:false 1 0", "a+b:true 1 1", "step 1"}, log)
+	require.Equal(t, []string{"start:0 0", "a:0 0", "b:1 0", "[a b]:1 1", "step 1"}, log)
 
 	stages := w.Stats().Stages
 	require.Equal(t, [][]string{{"a", "b"}, {"off"}}, [][]string{stages[0].Systems, stages[1].Systems})

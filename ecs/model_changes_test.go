@@ -36,7 +36,7 @@ func (r *modelRun) refreshTotals() {
 		r.totals = r.NamedQuery("totals", append(terms, ecs.Changed(r.pair))...)
 	}
 	if r.choose(12) == 0 {
-		r.totals.Release()
+		r.totals.Close()
 		r.totals = nil
 		return
 	}

@@ -45,7 +45,7 @@ func (q *Query) World() *World { return q.world }
 // seen in another world: after a load, a fork or a restore. It finds it by the name,
 // whenever it is built. Queries without one are matched by the order they were built in.
 //
-// It panics if the name is empty, or is that of a query that has not been released.
+// It panics if the name is empty, or is that of a query that has not been closed.
 func (w *World) NamedQuery(name string, terms ...Term) *Query {
 	w.store.CheckOpen()
 	spec := specOf(w.store, terms)
@@ -54,16 +54,16 @@ func (w *World) NamedQuery(name string, terms ...Term) *Query {
 	}
 	w.workers.AwaitEarlier()
 	if _, taken := w.queryNames.LoadOrStore(name, true); taken {
-		panic(fmt.Sprintf("ecs: there is already a query named %q; keep that one, or Release it first", name))
+		panic(fmt.Sprintf("ecs: there is already a query named %q; keep that one, or Close it first", name))
 	}
 	return w.newQuery(spec)
 }
 
-// Release frees the query's name, and what the world keeps for its [Changed] terms: until
+// Close frees the query's name, and what the world keeps for its [Changed] terms: until
 // then, each such query adds to every snapshot and checkpoint. It must not be used again.
-// Other queries need no Release.
-func (q *Query) Release() {
-	if q.query.Release() {
+// Other queries need no Close.
+func (q *Query) Close() {
+	if q.query.Close() {
 		q.world.queryNames.Delete(q.query.Name())
 	}
 }

@@ -13,7 +13,7 @@ import (
 // reuses its memory each time. Close it when done, and do not copy it.
 //
 // The state is the entities with their order and the ids to come, all kinds of
-// component, hierarchies, links, switches, resources, delivered events, the step count,
+// component, hierarchies, links, switches, lattices, fields, resources, delivered events, the step count,
 // and what [Changed] terms and the systems have seen. Systems, their own fields and observers
 // are not state: keep what must roll back in components and resources.
 type Snapshot struct {

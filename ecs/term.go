@@ -68,7 +68,7 @@ func Exactly(terms ...Term) Term { return clause{"Exactly", terms} }
 // chunk. What a pass writes to the components in the chunk that it is visiting is no
 // change to the next pass of the same query.
 //
-// The world keeps a few bytes for each such query, until [Query.Release].
+// The world keeps a few bytes for each such query, until [Query.Close].
 func Changed(terms ...Term) Term { return clause{"Changed", terms} }
 
 // Parents is a term for [Changed] alone. It stands for each entity's parent, and is written

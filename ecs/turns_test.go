@@ -227,7 +227,7 @@ func TestReleaseWaitsForEarlierSystems(t *testing.T) {
 		s.fill(t, 5, s.pos)
 		moved := s.Query(ecs.Changed(s.pos))
 		s.addSystem(t, "use", func(ecs.Step) { dawdle(); dawdle(); seen = len(matchesOf(moved)) }, ecs.Reads(s.pos))
-		s.addSystem(t, "release", func(ecs.Step) { moved.Release() }, ecs.Reads())
+		s.addSystem(t, "release", func(ecs.Step) { moved.Close() }, ecs.Reads())
 		require.NotPanics(t, func() { require.NoError(t, s.Update(1)) })
 		return seen
 	})

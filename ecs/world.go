@@ -29,7 +29,7 @@ type World struct {
 	hidden   []*store.Component
 	onUpdate hooks[func()]
 	onClose  hooks[func()]
-	onSystem hooks[func(string, bool)]
+	tracers  hooks[Tracer]
 
 	dropped    []string // see DroppedFields
 	queryNames sync.Map
@@ -165,7 +165,7 @@ func (w *World) Shrink() {
 }
 
 // Checksum returns a hash of the entities, in iteration order, with their
-// components, and of the links, resources, events and chunk values. It is the same on
+// components, and of the links, lattices, fields, resources, events and chunk values. It is the same on
 // every platform, and ignores padding, addresses and which NaN a NaN is. It
 // follows the pointers of managed values. It is a read, and is not cryptographic.
 func (w *World) Checksum() uint64 {

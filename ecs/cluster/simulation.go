@@ -168,7 +168,7 @@ func Reduce[T, P any](sim *Simulation[P], initial T, value func(t *Tile[P]) T, c
 }
 
 // Sum is [Reduce] by addition.
-func Sum[T ecs.Amount, P any](sim *Simulation[P], value func(t *Tile[P]) T) (T, error) {
+func Sum[T ecs.Number, P any](sim *Simulation[P], value func(t *Tile[P]) T) (T, error) {
 	return Reduce(sim, 0, value, func(a, b T) T { return a + b })
 }
 

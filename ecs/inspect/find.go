@@ -151,8 +151,8 @@ func (t *types) comparison(name, op, wanted string) (test, error) {
 	if text, err := strconv.Unquote(wanted); err == nil {
 		wanted = text
 	}
-	if err := showable(r.Layout()); err != nil {
-		return nil, fmt.Errorf("%s cannot be searched: %w", r.label, err)
+	if r.Layout().Size > maxShown {
+		return nil, fmt.Errorf("%s cannot be searched: %w", r.label, errTooLarge)
 	} else if leavesOf(r.Layout()) == nil {
 		return t.comparisonByJSON(r, path, op, wanted), nil
 	}

@@ -8,49 +8,28 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"sync"
 )
 
-// traits say what may go wrong with a type's JSON.
-type traits struct {
-	endless bool // a long chain would overflow the stack, and a family tree doubles with each generation
-	lossy   bool // reading it back may give another value
-}
-
-var knownTraits sync.Map
-
-func traitsOf(t reflect.Type) (all traits) {
-	if known, ok := knownTraits.Load(t); ok {
-		return known.(traits)
+// lossy reports whether reading a value's JSON back may give another value. seen has the types behind
+// pointers, which package encoding/json writes.
+func lossy(t reflect.Type, behind bool, seen map[reflect.Type]bool) bool {
+	if behind && seen[t] || hasOwnJSON(t) {
+		return false
 	}
-	open := map[reflect.Type]bool{} // of the types behind pointers, which package encoding/json writes
-	var walk func(t reflect.Type, behind bool)
-	walk = func(t reflect.Type, behind bool) {
-		if within, seen := open[t]; behind && seen || hasOwnJSON(t) {
-			all.endless = all.endless || within
-			return
-		} else if behind {
-			open[t] = true
-			defer func() { open[t] = false }()
-		}
-		switch t.Kind() {
-		case reflect.Interface:
-			all.lossy = true
-		case reflect.Array, reflect.Pointer, reflect.Slice, reflect.Map:
-			walk(t.Elem(), behind || t.Kind() != reflect.Array)
-		case reflect.Struct:
-			for i := range t.NumField() {
-				if f := t.Field(i); f.Tag.Get("json") == "-" || behind && !f.IsExported() && !f.Anonymous {
-					all.lossy = true
-				} else {
-					walk(f.Type, behind)
-				}
+	seen[t] = seen[t] || behind
+	switch t.Kind() {
+	case reflect.Interface:
+		return true
+	case reflect.Array, reflect.Pointer, reflect.Slice, reflect.Map:
+		return lossy(t.Elem(), behind || t.Kind() != reflect.Array, seen)
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if f.Tag.Get("json") == "-" || behind && !f.IsExported() && !f.Anonymous || lossy(f.Type, behind, seen) {
+				return true
 			}
 		}
 	}
-	walk(t, false)
-	knownTraits.Store(t, all)
-	return all
+	return false
 }
 
 func hasOwnJSON(t reflect.Type) bool {
@@ -85,7 +64,7 @@ func patch(t reflect.Type, old []byte, start, end int, literal []byte) ([]byte, 
 			items = append(items, text)
 		}
 		return fmt.Appendf(nil, "[%s]", bytes.Join(items, []byte(","))), nil
-	case traitsOf(t).lossy:
+	case lossy(t, false, map[reflect.Type]bool{}):
 		return nil, fmt.Errorf("a %v cannot be edited, as it holds more than is shown", t)
 	case inside:
 		return bytes.Join([][]byte{old[:start], literal, old[end:]}, nil), nil

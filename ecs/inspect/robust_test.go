@@ -123,16 +123,32 @@ func TestAValueThatCannotBeShownHidesNoOther(t *testing.T) {
 	ecs.ResourceOf[Touchy](w).Get()
 	*ecs.ResourceOf[Person](w).Get() = *youngest
 	p := serve(t, w, inspect.Config{})
-	for _, part := range []string{`"Text":"77"`, "touched", "can hold itself", "too large", "stale"} {
+	for _, part := range []string{`"Text":"77"`, "touched", "of their own type", "too large", "stale"} {
 		assert.Contains(t, p.ask("entity", `{"Entity": "1v1"}`), part)
 	}
-	assert.Regexp(t, "can hold itself.*touched", p.ask("world", "{}"))
+	assert.Regexp(t, "of their own type.*touched", p.ask("world", "{}"))
 	assert.Contains(t, p.ask("find", `{"Text": "Position"}`), `"Count":1`)
 	assert.Contains(t, p.ask("find", `{"Text": "Body~gone"}`), `"Count":0`)
-	p.refuses("find", `{"Text": "Person.Mother=null"}`, "can hold itself")
+	assert.Contains(t, p.ask("find", `{"Text": "Person.Mother=null"}`), `"Count":0`)
 	p.refuses("frame", `{"View": {"X": "`+strings.Repeat(".", 1<<12)+`"}}`, "at most")
 	p.stop()
 	bodies.Get(e).Name = ecs.Text{}
+}
+
+func TestASmallTreeIsShownFoundAndEdited(t *testing.T) {
+	type Plan struct {
+		Cost  int
+		Steps []*Plan
+	}
+	w := newWorld(t)
+	plans := ecs.ManagedOf[Plan](w)
+	e := w.Spawn(plans.With(Plan{1, []*Plan{{2, []*Plan{{Cost: 3}}}}}))
+	p := serve(t, w, inspect.Config{Edit: true})
+	assert.Contains(t, p.ask("entity", `{"Entity": "1v1"}`), `"Path":"Steps[0].Steps[0].Cost","Text":"3"`)
+	assert.Contains(t, p.ask("find", `{"Text": "Plan.Steps=3"}`), `"Count":1`)
+	p.ask("edit", editOf("Plan", "Steps[0].Steps[0].Cost", "7"))
+	p.stop()
+	require.Equal(t, Plan{1, []*Plan{{2, []*Plan{{Cost: 7}}}}}, *plans.Get(e))
 }
 
 func TestAHubCostsNoMoreThanIsShown(t *testing.T) {

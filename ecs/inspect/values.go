@@ -18,10 +18,7 @@ import (
 
 const maxShown, maxFields, maxText = 1 << 18, 200, 2000
 
-var (
-	errTooLarge = errors.New("it is too large to show")
-	errEndless  = errors.New("its type can hold itself, so it may be too large to show")
-)
+var errTooLarge = errors.New("it is too large to show")
 
 func jsonOf(w *ecs.World, r ecs.Raw, e ecs.Entity) ([]byte, error) {
 	size, value := r.Layout().Size, r.Bytes(e)
@@ -36,20 +33,12 @@ func jsonOf(w *ecs.World, r ecs.Raw, e ecs.Entity) ([]byte, error) {
 	return jsonBy(r.Layout(), func() ([]byte, error) { return r.JSON(e) })
 }
 
-func showable(l *layout.Type) error {
-	if l.Size > maxShown {
-		return errTooLarge
-	} else if traitsOf(l.Go).endless {
-		return errEndless
-	}
-	return nil
-}
-
-// jsonBy calls write, unless that could be the end of the program.
+// jsonBy calls write, and outlives a panic in it.
 func jsonBy(l *layout.Type, write func() ([]byte, error)) (text []byte, err error) {
-	if err = showable(l); err == nil {
-		err = guarded(func() (err error) { text, err = write(); return err })
+	if l.Size > maxShown {
+		return nil, errTooLarge
 	}
+	err = guarded(func() (err error) { text, err = write(); return err })
 	if len(text) > maxShown && l.CheckPointerFree() != nil {
 		return nil, errTooLarge
 	}

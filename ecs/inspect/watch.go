@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"strings"
 
 	"github.com/basalt/basalt/ecs"
 )
@@ -94,13 +95,10 @@ func (in *Inspector) watch(r watchRequest) (struct{}, error) {
 	if len(in.watched) == 0 {
 		in.watches.clear()
 	} else if in.untrace == nil {
-		in.traced, in.untrace = in.world, in.world.OnSystem(func(name string, commands bool) {
-			if name == "" {
-				name = outside
-			} else if commands {
-				name = "the commands of " + name
-			}
-			in.look(name)
+		in.traced, in.untrace = in.world, in.world.Trace(ecs.Tracer{
+			Start:         func() { in.look(outside) },
+			AfterSystem:   in.look,
+			AfterCommands: func(systems []string) { in.look("the commands of " + strings.Join(systems, "+")) },
 		})
 	}
 	return struct{}{}, nil

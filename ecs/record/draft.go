@@ -10,7 +10,7 @@ import (
 // draft is a file that gets its real name only once it is whole.
 type draft struct {
 	file   *os.File
-	writer Writer // or nil
+	writer Writer
 	span
 	steps       int
 	size, whole int64 // now, and after the last whole step
@@ -21,11 +21,9 @@ func newDraft(path string, format Format, fields []ColumnInfo) (d *draft, err er
 	if d.file, err = os.Create(path); err != nil {
 		return nil, err
 	}
-	if format != nil {
-		if d.writer, err = format.NewWriter(d, fields); err != nil {
-			d.discard()
-			return nil, err
-		}
+	if d.writer, err = format.NewWriter(d, fields); err != nil {
+		d.discard()
+		return nil, err
 	}
 	return d, nil
 }
@@ -39,7 +37,7 @@ func (d *draft) Write(p []byte) (int, error) {
 // publish gives the file its name, unless writing it has failed.
 func (d *draft) publish(path string, failure error) error {
 	defer d.discard()
-	if failure == nil && d.writer != nil {
+	if failure == nil {
 		failure = d.writer.Close()
 	}
 	if failure != nil {

@@ -5,12 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
+
+	"github.com/basalt/basalt/internal/replacefile"
 )
 
 // A folder holds closed files, each named by the first and last steps that it covers, and a description.
@@ -169,18 +172,24 @@ func (f *folder) sync() error {
 	return dir.Close()
 }
 
+func (f *folder) describe(first uint64) error {
+	if err := replacefile.RemoveLeftovers(f.dir); err != nil {
+		return err
+	}
+	err := replacefile.Write(filepath.Join(f.dir, descriptionName), func(dst io.Writer) error {
+		return json.NewEncoder(dst).Encode(description{f.settings, first})
+	})
+	if err == nil {
+		f.First, f.described = first, true
+	}
+	return err
+}
+
 func (f *folder) begin(step uint64) (*draft, error) {
 	if len(f.files) == 0 && (!f.described || f.First != step) {
-		text, _ := json.Marshal(description{f.settings, step}) // it has only plain values
-		d, err := newDraft(filepath.Join(f.dir, copyName), nil, nil)
-		if err == nil {
-			_, err = d.Write(append(text, '\n'))
-			err = d.publish(filepath.Join(f.dir, descriptionName), err)
-		}
-		if err != nil {
+		if err := f.describe(step); err != nil {
 			return nil, err
 		}
-		f.First, f.described = step, true
 	}
 	d, err := newDraft(filepath.Join(f.dir, openName), f.format, f.Fields)
 	if err == nil {

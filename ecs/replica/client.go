@@ -101,8 +101,8 @@ func (c *Client) ghostOf(e ecs.Entity) *ghost {
 	return nil
 }
 
-// Step returns the server's [ecs.World.Steps] in the newest packet.
-func (c *Client) Step() uint64 { return c.step }
+// LatestStep returns the server's [ecs.World.Steps] in the newest packet.
+func (c *Client) LatestStep() uint64 { return c.step }
 
 // StepOf returns the last step at which the server's entity is known to have had the data that the
 // client has for e, and whether e is a copy.

@@ -60,15 +60,21 @@ func (s *spares[T]) put(v *T) {
 	s.free = append(s.free, v)
 }
 
+// roomIn returns the first n places of a buffer, which it makes long enough.
+func roomIn[T any](buffer *[]T, n int) []T {
+	if len(*buffer) < n {
+		*buffer = make([]T, n)
+	}
+	return (*buffer)[:n]
+}
+
 // sampleWith has fill read n values, and their states.
 func sampleWith[T any](s *sampler, p *part, buffers *spares[[]T], n int, fill func(values []T)) {
 	buffer := buffers.get()
 	defer buffers.put(buffer)
-	if len(*buffer) < n {
-		*buffer = make([]T, n)
-	}
-	fill((*buffer)[:n])
-	sampleValues(s, p, (*buffer)[:n])
+	values := roomIn(buffer, n)
+	fill(values)
+	sampleValues(s, p, values)
 }
 
 type component[T any] struct {
@@ -93,10 +99,7 @@ type scout interface{ prefetch(entities []ecs.Entity) }
 func (a *component[T]) prefetch(entities []ecs.Entity) {
 	buffer := a.buffers.get()
 	defer a.buffers.put(buffer)
-	if len(*buffer) < len(entities) {
-		*buffer = make([]T, len(entities))
-	}
-	a.handle.Gather((*buffer)[:len(entities)], entities)
+	a.handle.Gather(roomIn(buffer, len(entities)), entities)
 }
 
 // gather spends no time on zeroing a bulky value that is absent.

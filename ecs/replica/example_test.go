@@ -74,7 +74,7 @@ func ExampleTrack() {
 	}
 	e := client.CopyOf(balloon)
 
-	before, after, along, _ := track.At(e, float64(client.Step())-2.5)
+	before, after, along, _ := track.At(e, float64(client.LatestStep())-2.5)
 	shown := before + (after-before)*Height(along)
 	fmt.Println(shown)
 	// Output: 15

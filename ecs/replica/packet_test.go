@@ -125,10 +125,10 @@ func FuzzClientReceive(f *testing.F) {
 		for _, packet := range [][]byte{
 			sealed([]byte{1, kind}, sound[0][2:10], body), sealed([]byte{1, nextKind}, sound[0][2:10], nextBody), sound[0],
 		} {
-			before, step := p.to.Checksum(), p.client.Step()
+			before, step := p.to.Checksum(), p.client.LatestStep()
 			if err := p.client.Receive(packet); err != nil {
 				require.True(t, errors.Is(err, replica.ErrCorrupt) || errors.Is(err, replica.ErrMismatch), err)
-				require.Equal(t, [2]uint64{before, step}, [2]uint64{p.to.Checksum(), p.client.Step()})
+				require.Equal(t, [2]uint64{before, step}, [2]uint64{p.to.Checksum(), p.client.LatestStep()})
 			}
 		}
 		require.NoError(t, p.client.CorrectAll())

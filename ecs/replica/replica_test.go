@@ -49,7 +49,7 @@ func TestOnlyChangesAreSentAndSeen(t *testing.T) {
 	assert.Less(t, p.sync(), 25)
 	assert.Empty(t, entitiesOf(moved))
 	step, _ := p.client.StepOf(p.client.CopyOf(crowd[5]))
-	assert.Equal(t, [2]uint64{2, 2}, [2]uint64{step, p.client.Step()}, "silence about an entity dates it too")
+	assert.Equal(t, [2]uint64{2, 2}, [2]uint64{step, p.client.LatestStep()}, "silence about an entity dates it too")
 
 	p.from.walk(crowd[:100])
 	assert.Less(t, p.sync(), 25+100*3)

@@ -37,7 +37,7 @@ func TestManySearchesAgreeWithOneAtATime(t *testing.T) {
 		}
 		nearest, hits := make([]int32, len(from)), make([]spatial.Hit, len(from))
 		for _, radius := range []float64{0, 0.5, 1.25, 3, 4, 9, -1, math.NaN()} {
-			grid.NearestAll(nearest, from, radius, accept)
+			grid.KNearestAll(nearest, from, radius, accept)
 			grid.FirstHitAll(hits, from, to, radius, accept)
 			for row := range from {
 				one := func(index int) bool { return accept == nil || accept(row, index) }

@@ -25,16 +25,16 @@ func (g *Grid[P]) KNearest(dst []int32, center P, radius float64, accept func(in
 	return g.kNearest(dst, &center, radius, filter{all: func(_, index int) bool { return accept(index) }})
 }
 
-// NearestAll is [Grid.KNearest] for each of some centres, on the world's workers. dst has the same
+// KNearestAll is [Grid.KNearest] for each of some centres, on the world's workers. dst has the same
 // number of places for each, one centre after another: for the nearest alone, one.
-func (g *Grid[P]) NearestAll(dst []int32, centers []P, radius float64, accept func(row, index int) bool) {
+func (g *Grid[P]) KNearestAll(dst []int32, centers []P, radius float64, accept func(row, index int) bool) {
 	g.checkOpen()
 	if len(centers) == 0 {
 		return
 	}
 	k := len(dst) / len(centers)
 	if k == 0 || k*len(centers) != len(dst) {
-		panic(fmt.Sprintf("spatial: NearestAll needs the same number of places for each of %d centres, not %d in all", len(centers), len(dst)))
+		panic(fmt.Sprintf("spatial: KNearestAll needs the same number of places for each of %d centres, not %d in all", len(centers), len(dst)))
 	}
 	g.query.World().ParallelRange(len(centers), searchesPerTask, func(start, end int) {
 		if k == 1 && !is3D((*P)(nil)) {

@@ -30,7 +30,7 @@ func (s *scene[P]) checkNearest(t *testing.T) {
 	for i := range min(k, len(near)) {
 		want[i] = int32(near[i])
 	}
-	s.grid.NearestAll(got, []P{s.to(point{}), s.to(center)}, radius, func(row, i int) bool { return row == 1 && accept(i) })
+	s.grid.KNearestAll(got, []P{s.to(point{}), s.to(center)}, radius, func(row, i int) bool { return row == 1 && accept(i) })
 	require.Equal(t, want, got[k:], "%v around %v", radius, center)
 	require.Equal(t, want[:min(k, len(near))], s.grid.KNearest(got[:k], s.to(center), radius, accept))
 	require.EqualValues(t, want[0], s.grid.Nearest(s.to(center), radius, accept))

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/basalt/basalt/ecs/record"
+	"github.com/basalt/basalt/internal/folderlock"
 	"github.com/basalt/basalt/internal/ranks"
 	"github.com/basalt/basalt/internal/replacefile"
 )
@@ -88,6 +89,11 @@ func (p *plan) claim() error {
 	if err := os.MkdirAll(p.dir, 0o777); err != nil {
 		return err
 	}
+	unlock, ok := folderlock.Try(p.dir)
+	if !ok {
+		return errors.New("another sweep is at work in it; wait for it to end, or choose another folder")
+	}
+	p.unlock = unlock
 	text, err := os.ReadFile(p.path("experiment.json"))
 	if err == nil {
 		var found identity

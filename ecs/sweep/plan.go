@@ -30,6 +30,7 @@ type plan struct {
 	Options
 	identity
 	dir    string
+	unlock func()
 	format record.Format
 	dt     float64
 	sets   []string // as in `Beta=0.1 Town="Ely"`, in the order of the names
@@ -37,7 +38,7 @@ type plan struct {
 }
 
 func newPlan[P any](dir string, e Experiment[P], o Options) (*plan, error) {
-	p := &plan{Options: o, dir: dir, format: e.Format, dt: e.DT}
+	p := &plan{Options: o, dir: dir, unlock: func() {}, format: e.Format, dt: e.DT}
 	p.Workers, p.Checkpoint = cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), cmp.Or(o.Checkpoint, time.Minute)
 	if p.Progress == nil {
 		p.Progress = os.Stderr

@@ -92,7 +92,7 @@ func Vary[P, V any](sets []P, set func(params *P, value V), values ...V) []P {
 
 // Run makes the runs that a folder still lacks, and then writes the file "results" there, with the format's
 // extension. Its rows are in the order of the parameters and replicates. Run refuses a folder that holds a
-// different experiment, or anything else. Only one sweep at a time may use it.
+// different experiment, or anything else, and one in which another sweep is at work.
 //
 // When ctx ends, or the process is sent an interrupt or SIGTERM, the runs under way are saved and the
 // error wraps [ErrInterrupted]. A run that fails or panics stops no other: the result lacks its rows, the
@@ -107,6 +107,7 @@ func runOn[P any](ctx context.Context, g *ranks.Group, dir string, e Experiment[
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 
 	p, err := newPlan(dir, e, o)
+	defer func() { p.unlock() }()
 	var unfinished []int
 	if unfinished, err = p.open(g, err); err != nil {
 		return fmt.Errorf("sweep: %s: %w", dir, err)

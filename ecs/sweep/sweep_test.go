@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -71,6 +72,20 @@ func TestTheResultIsTheSameOnAnyWorkersAndProcesses(t *testing.T) {
 		require.Contains(t, progress.String(), "8 of 8 runs, 100%")
 		require.NoError(t, sweep.Run(t.Context(), dir, walk(func(Params, ecs.Step) { t.Error("a finished sweep ran again") }), quiet))
 	}
+}
+
+func TestASecondSweepInAFolderIsRefused(t *testing.T) {
+	if runtime.GOARCH == "wasm" {
+		t.Skip("has no file locks")
+	}
+	dir := folder(t)
+	var once sync.Once
+	require.NoError(t, sweep.Run(t.Context(), dir, walk(func(Params, ecs.Step) {
+		once.Do(func() {
+			assert.ErrorContains(t, sweep.Run(t.Context(), dir, walk(nil), quiet), "another sweep is at work")
+		})
+	}), quiet))
+	require.Equal(t, testdir.Files(t, "testdata/v1/done"), testdir.Files(t, dir))
 }
 
 func TestASeedDependsOnlyOnItsParametersAndReplicate(t *testing.T) {

@@ -37,14 +37,12 @@ func benchmarkWatching(b *testing.B, workers int) {
 	pos, vel := ecs.ComponentOf[birds.Position](w), ecs.ComponentOf[birds.Velocity](w)
 	all, corner := w.Query(pos, vel), birds.Position{X: birds.SideFor(n), Y: birds.SideFor(n)}
 	var stepEnded time.Time
+	fly := birds.Flying(all, corner)
 	require.NoError(b, errors.Join(
 		birds.Hatch(w, n, birds.Position{}, corner, simd.Dice{}),
 		w.AddSystem("steer", birds.Steering(all, spatial.Config[birds.Position]{Max: corner, Periodic: true})),
 		w.AddSystemFunc("move", func(s ecs.Step) {
-			all.Parallel(func(c ecs.Chunk) {
-				simd.Integrate(pos.Write(c), vel.Read(c), s.DT)
-				simd.Wrap(pos.Write(c), birds.Position{}, corner)
-			})
+			fly(s)
 			stepEnded = time.Now()
 		})))
 	figures := map[string][]float64{}

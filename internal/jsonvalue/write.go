@@ -39,8 +39,7 @@ func (c Codec) append(dst []byte, t *layout.Type, p unsafe.Pointer) (_ []byte, e
 	case c.HoldsEntity(t.Go):
 		return AppendString(dst, entity.Handle(v.Uint()).Text()), nil
 	case delegated(t):
-		text, err := json.Marshal(v.Addr().Interface())
-		return append(dst, text...), err
+		return appendDelegated(dst, v)
 	case v.Kind() == reflect.Struct:
 		dst = append(dst, '{')
 		for i, f := range fieldsOf(t) {

@@ -47,14 +47,14 @@ func (q *Query) Watches() bool { return len(q.watches) > 0 }
 // Name returns the name in the query's Spec.
 func (q *Query) Name() string { return q.spec.Name }
 
-// Release gives up the query's cursors, and reports whether it still had them. If it
+// Close gives up the query's cursors, and reports whether it still had them. If it
 // Watches, it cannot be used again.
-func (q *Query) Release() bool {
+func (q *Query) Close() bool {
 	q.World.Workers.AwaitEarlier()
-	if q.released {
+	if q.closed {
 		return false
 	}
-	q.released = true
+	q.closed = true
 	for _, watches := range [...][]watch{q.watches, q.toggles} {
 		for i := range watches {
 			watches[i].of.Unwatch(watches[i].clock, watches[i].Cursor)
@@ -65,8 +65,8 @@ func (q *Query) Release() bool {
 
 // awaitCursors lets systems and tasks that share the query use it in their order.
 func (q *Query) awaitCursors() {
-	if q.World.Workers.AwaitEarlier(); q.released {
-		panic("ecs: this query has a Changed term and was released; build another")
+	if q.World.Workers.AwaitEarlier(); q.closed {
+		panic("ecs: this query has a Changed term and was closed; build another")
 	}
 }
 

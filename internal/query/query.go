@@ -65,9 +65,9 @@ type Query struct {
 	relations []*store.Component
 	aimed     *Atom
 	// picky means that rows are always filtered.
-	picky    bool
-	trees    trees
-	released bool
+	picky  bool
+	trees  trees
+	closed bool
 
 	// version is the World.Live.Version that tables is right for, plus one.
 	version atomic.Uint64

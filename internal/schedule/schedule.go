@@ -26,8 +26,12 @@ type Schedule struct {
 	Roster
 	// Updating is set while Update runs.
 	Updating bool
-	// Traced, if set, is told of each system's end and each sync point.
-	Traced func(name string, commands bool)
+	// Tracer may be nil.
+	Tracer interface {
+		Start()
+		AfterSystem(name string)
+		AfterCommands(systems []string)
+	}
 
 	stages  []stage
 	missing error
@@ -103,7 +107,7 @@ func (s *Schedule) plan() {
 			names = append(names, sys.Name)
 		}
 		name := strings.Join(names, "+")
-		s.stages = append(s.stages, stage{systems: systems, name: name, labels: labelled(name), schedule: s})
+		s.stages = append(s.stages, stage{systems: systems, names: names, labels: labelled(name), schedule: s})
 	}
 }
 
@@ -125,8 +129,8 @@ func (s *Schedule) Update(dt float64) error {
 	s.Updating, s.dt, s.started = true, dt, 0
 	s.openBookmarks()
 	defer s.endUpdate()
-	if s.Traced != nil {
-		s.Traced("", true)
+	if s.Tracer != nil {
+		s.Tracer.Start()
 	}
 	now := pool.Now()
 	for i := range s.stages {
@@ -149,8 +153,8 @@ func (s *Schedule) Update(dt float64) error {
 			before := now
 			err, now = errors.Join(err, s.Commands.Sync()), pool.Now()
 			st.lastSync, st.totalSync = now-before, st.totalSync+now-before
-			if s.Traced != nil {
-				s.Traced(st.name, true)
+			if s.Tracer != nil {
+				s.Tracer.AfterCommands(st.names)
 			}
 		}
 		if err != nil {
@@ -186,9 +190,9 @@ func (s *Schedule) runAlone(sys *System, start time.Duration) time.Duration {
 		s.World.Access = sys.vet
 	}
 	end := s.runSystem(sys, start)
-	if s.Traced != nil && !sys.Off {
+	if s.Tracer != nil && !sys.Off {
 		s.World.Access = nil
-		s.Traced(sys.Name, false)
+		s.Tracer.AfterSystem(sys.Name)
 		return pool.Now()
 	}
 	return end

@@ -17,7 +17,7 @@ import (
 // All of them run even if one panics, as they may have on several workers.
 type stage struct {
 	systems  []*System
-	name     string
+	names    []string
 	labels   context.Context
 	schedule *Schedule
 	alone    bool // see pool.Job.SlowToShare
@@ -53,7 +53,7 @@ func (st *stage) runDeclared(now time.Duration) time.Duration {
 // time. They run one at a time in a debug build or a trace, to know whose each access is, and when
 // they see different events.
 func (st *stage) worthSharing() bool {
-	if s := st.schedule; invariants.Debug || s.Workers.Size() == 1 || !s.regular || st.alone || s.Traced != nil {
+	if s := st.schedule; invariants.Debug || s.Workers.Size() == 1 || !s.regular || st.alone || s.Tracer != nil {
 		return false
 	}
 	var total, longest time.Duration

@@ -89,8 +89,8 @@ func (m *model) turn(s ecs.Step) {
 	m.particles.Parallel(func(c ecs.Chunk) {
 		var level [ecs.MaxChunkLen]Chemical
 		var slope [ecs.MaxChunkLen]Vec
-		ecs.Sample(level[:], m.chemical, m.pos.Read(c))
-		ecs.Gradient(slope[:], m.chemical, m.pos.Read(c))
+		ecs.SampleField(level[:], m.chemical, m.pos.Read(c))
+		ecs.SampleGradient(slope[:], m.chemical, m.pos.Read(c))
 		Turn(m.heading.Write(c), m.crowd.Read(c), level[:], slope[:], c.Entities(), m.side/cells, dice.Named("jolt x"), dice.Named("jolt y"))
 	})
 }
@@ -112,7 +112,7 @@ func (m *model) draw(canvas *demo.Canvas) {
 	view, strong := float64(min(m.side, 120)), simd.Max(m.chemical.Read())/2
 	var level [ecs.MaxChunkLen]Chemical
 	for c := range m.particles.Chunks() {
-		ecs.Sample(level[:], m.chemical, m.pos.Read(c))
+		ecs.SampleField(level[:], m.chemical, m.pos.Read(c))
 		for i, p := range m.pos.Read(c) {
 			hue := demo.Blue
 			if level[i] > strong {

@@ -24,14 +24,8 @@ func build(w *ecs.World, n int, seed uint64) (func(*demo.Canvas), error) {
 	pos, vel := ecs.ComponentOf[birds.Position](w), ecs.ComponentOf[birds.Velocity](w)
 	all, side := w.Query(pos, vel), birds.SideFor(n)
 	lo, hi := birds.Position{}, birds.Position{X: side, Y: side}
-	move := func(s ecs.Step) {
-		all.Parallel(func(c ecs.Chunk) {
-			simd.Integrate(pos.Write(c), vel.Read(c), s.DT)
-			simd.Wrap(pos.Write(c), lo, hi)
-		})
-	}
 	return func(canvas *demo.Canvas) { birds.Draw(canvas, all, side) }, errors.Join(
 		birds.Hatch(w, n, lo, hi, simd.NewDice(seed, 0)),
 		w.AddSystem("steer", birds.Steering(all, spatial.Config[birds.Position]{Max: hi, Periodic: true})),
-		w.AddSystemFunc("move", move))
+		w.AddSystemFunc("move", birds.Flying(all, hi)))
 }

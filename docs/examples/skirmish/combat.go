@@ -45,7 +45,7 @@ func (g *game) look(s ecs.Step) {
 	g.lookouts = lookouts{who, at, nearest}
 
 	units, faction := g.grid.Entities(), g.allegiance.Values()
-	g.grid.NearestAll(nearest, at, sight, func(row, unit int) bool { return faction[unit] != who[row].faction })
+	g.grid.KNearestAll(nearest, at, sight, func(row, unit int) bool { return faction[unit] != who[row].faction })
 	for row, l := range who {
 		switch i, old := nearest[row], l.enemy.Unit; {
 		case i >= 0 && units[i] != old:

@@ -18,7 +18,6 @@ import (
 	"github.com/basalt/basalt/ecs/spatial"
 	"github.com/basalt/basalt/internal/launch"
 	"github.com/basalt/basalt/internal/testdir"
-	"github.com/basalt/basalt/simd"
 )
 
 func TestMain(m *testing.M) {
@@ -83,12 +82,7 @@ func untiled(tb testing.TB, sim *cluster.Simulation[Position], n int) (*ecs.Worl
 	eachBird(sim, func(id cluster.ID, p Position, v birds.Velocity) { copies[id] = w.Spawn(pos.With(p), vel.With(v)) })
 	all, corner := w.Query(pos, vel), Position{X: birds.SideFor(n), Y: birds.SideFor(n)}
 	require.NoError(tb, w.AddSystem("steer", birds.Steering(all, spatial.Config[Position]{Max: corner, Periodic: true})))
-	require.NoError(tb, w.AddSystemFunc("move", func(s ecs.Step) {
-		for c := range all.Chunks() {
-			simd.Integrate(pos.Write(c), vel.Read(c), s.DT)
-			simd.Wrap(pos.Write(c), Position{}, corner)
-		}
-	}))
+	require.NoError(tb, w.AddSystemFunc("move", birds.Flying(all, corner)))
 	return w, copies
 }
 

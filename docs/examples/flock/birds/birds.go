@@ -75,6 +75,17 @@ func (f *steering) Update(s ecs.Step) {
 	f.headings.Scatter(f.vel)
 }
 
+// Flying returns the update that moves some birds, in a periodic space from the origin to a corner.
+func Flying(birds *ecs.Query, corner Position) func(ecs.Step) {
+	pos, vel := ecs.ComponentOf[Position](birds.World()), ecs.ComponentOf[Velocity](birds.World())
+	return func(s ecs.Step) {
+		birds.Parallel(func(c ecs.Chunk) {
+			simd.Integrate(pos.Write(c), vel.Read(c), s.DT)
+			simd.Wrap(pos.Write(c), Position{}, corner)
+		})
+	}
+}
+
 // Draw shows a corner of a square, with eastbound birds in orange.
 func Draw(canvas *demo.Canvas, birds *ecs.Query, side float64) {
 	w, view := birds.World(), min(side, 300)
