@@ -1,4 +1,4 @@
-.PHONY: help test test-all lint generate bench bench-avx2 bench-wave demo test-cross api api-check
+.PHONY: help test test-all cover lint generate bench bench-avx2 bench-wave demo test-cross api api-check
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -8,6 +8,9 @@ test: ## run the quick tests
 
 test-all: ## run all the tests, with those that compile programs of their own
 	go test ./...
+
+cover: ## print the statement coverage of each library package, and fail under 90%
+	bash .ci/coverage
 
 lint: ## run gofmt, go vet and staticcheck on every module and build variant
 	bash .ci/lint

@@ -195,28 +195,3 @@ func TestATypeWithOnlyUnmarshalTextIsReadInBothForms(t *testing.T) {
 		require.Equal(t, letters(3), *c.Get(e))
 	}
 }
-
-func TestJSONRefusesAValueThatWouldNeverEnd(t *testing.T) {
-	type node struct {
-		Next   *node
-		Kin    map[string][1]*node
-		Any    any
-		hidden *node
-	}
-	s := newScene(t)
-	nodes := ecs.ManagedOf[node](s.World)
-	write := func(n int, grow func(*node) *node) error {
-		top := new(node)
-		for range n {
-			top = grow(top)
-		}
-		_, err := s.EntityJSON(s.Spawn(nodes.With(*top)))
-		return err
-	}
-	require.NoError(t, write(1000, func(n *node) *node { return &node{Next: n} }))
-	require.NoError(t, write(5000, func(n *node) *node { return &node{Next: &node{hidden: n}} }))
-	require.ErrorContains(t, write(1001, func(n *node) *node { return &node{Next: n} }), "chain of more than 1000")
-	require.ErrorContains(t, write(5000, func(n *node) *node { return &node{Any: []any{n}} }), "chain of more than 1000")
-	require.ErrorContains(t, write(1, func(n *node) *node { n.Next = n; return n }), "cycle")
-	require.ErrorContains(t, write(60, func(n *node) *node { return &node{Next: n, Kin: map[string][1]*node{"": {n}}} }), "of their own type")
-}

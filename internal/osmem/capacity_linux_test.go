@@ -163,7 +163,9 @@ func TestArenasStopAtWhatTheGroupHasLeft(t *testing.T) {
 	for _, size := range []int{32 << 10, 2 * mib, 20 * mib} {
 		for _, touch := range []bool{false, true} {
 			a := arena.New(0)
-			assert.InDelta(t, 80, exhaust(t, a, size, touch), 16, "size %d, touch %v", size, touch)
+			// The margin leaves 88 MiB. Earlier arenas' warm pages take a little over 8, and the last block does not fit.
+			got := exhaust(t, a, size, touch)
+			assert.True(t, got <= 88 && got >= int64(88-9-size/mib), "%d MiB in blocks of %d, touch %v", got, size, touch)
 			require.NoError(t, a.Close())
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/basalt/basalt/internal/launch"
 )
 
 const basalt = "github.com/basalt/basalt"
@@ -31,7 +33,7 @@ func newModule(t *testing.T) module {
 	requirements := strings.Replace(checkout.read("go.mod"), "module "+basalt, "module example.com/user", 1)
 	m.write("go.mod", fmt.Sprintf("%s\nrequire %s v0.0.0\n\nreplace %[2]s => %q\n", requirements, basalt, root))
 	m.write("go.sum", checkout.read("go.sum"))
-	m.must("go", "build", "-o", "simdgen.exe", basalt+"/simd/simdgen")
+	m.must(launch.BuildCommand("simdgen.exe", basalt+"/simd/simdgen")...)
 	return m
 }
 

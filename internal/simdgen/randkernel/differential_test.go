@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/basalt/basalt/internal/launch"
 	"github.com/basalt/basalt/internal/simdgen/randkernel"
 )
 
@@ -94,7 +95,7 @@ func newTester(t *testing.T) *tester {
 	}
 	if x.simdgen == "" {
 		x.simdgen = filepath.Join(x.dir, "simdgen")
-		output, err := x.command("", "go", "build", "-o", x.simdgen, basalt+"/simd/simdgen").CombinedOutput()
+		output, err := x.command("", launch.BuildCommand(x.simdgen, basalt+"/simd/simdgen")...).CombinedOutput()
 		require.NoError(t, err, "%s", output)
 	}
 	return x
