@@ -5,7 +5,6 @@ package arena_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/basalt/basalt/arena"
 	"github.com/basalt/basalt/internal/invariants"
+	"github.com/basalt/basalt/internal/launch"
 )
 
 // These tests look at the whole process as the kernel sees it.
@@ -132,9 +132,7 @@ func inChild(t *testing.T) bool {
 	if os.Getenv("BASALT_TEST_CHILD") != "" {
 		return true
 	}
-	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), "BASALT_TEST_CHILD=1")
-	out, err := child.CombinedOutput()
+	out, err := launch.Again(t, "BASALT_TEST_CHILD=1").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return false
 }

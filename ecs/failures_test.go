@@ -3,12 +3,12 @@ package ecs_test
 import (
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/internal/invariants"
+	"github.com/basalt/basalt/internal/launch"
 	"github.com/stretchr/testify/require"
 )
 
@@ -46,9 +46,7 @@ func TestACrashOnAWorkerPrintsItsPlace(t *testing.T) {
 	if os.Getenv("BASALT_TEST_EMULATED") != "" {
 		t.Skip("starts a process")
 	}
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), "BASALT_TEST_CRASH=1")
-	output, err := child.CombinedOutput()
+	output, err := launch.Again(t, "BASALT_TEST_CRASH=1").CombinedOutput()
 	require.Error(t, err)
 	require.Contains(t, string(output), "faultyHelper")
 	require.Contains(t, string(output), "panic: "+io.ErrNoProgress.Error())

@@ -5,7 +5,6 @@ package ecs_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/internal/invariants"
+	"github.com/basalt/basalt/internal/launch"
 )
 
 // residentOffHeap returns the process's anonymous memory, less what the Go runtime holds.
@@ -37,9 +37,7 @@ func inOwnProcess(t *testing.T, name string, fn func(t *testing.T)) {
 			fn(t)
 			return
 		}
-		child := exec.Command(os.Args[0], "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$")
-		child.Env = append(os.Environ(), "BASALT_TEST_CHILD=1", "GODEBUG=disablethp=1")
-		out, err := child.CombinedOutput()
+		out, err := launch.Again(t, "BASALT_TEST_CHILD=1", "GODEBUG=disablethp=1").CombinedOutput()
 		require.NoError(t, err, "%s", out)
 	})
 }

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -17,6 +15,7 @@ import (
 
 	"github.com/basalt/basalt/ecs"
 	"github.com/basalt/basalt/internal/invariants"
+	"github.com/basalt/basalt/internal/launch"
 	"github.com/basalt/basalt/internal/race"
 )
 
@@ -192,9 +191,7 @@ func runInChild(t *testing.T, environment ...string) (string, error) {
 	if os.Getenv("BASALT_TEST_EMULATED") != "" || runtime.GOARCH == "wasm" {
 		t.Skip("cannot start a process here")
 	}
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$")
-	cmd.Env = append(append(os.Environ(), childVariable+"="+t.Name()), environment...)
-	output, err := cmd.CombinedOutput()
+	output, err := launch.Again(t, append(environment, childVariable+"="+t.Name())...).CombinedOutput()
 	return string(output), err
 }
 

@@ -3,7 +3,6 @@ package simd_test
 import (
 	"math"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/basalt/basalt/internal/launch"
 	"github.com/basalt/basalt/internal/race"
 	"github.com/basalt/basalt/simd"
 )
@@ -99,9 +99,7 @@ func TestEnvironmentChoosesThePath(t *testing.T) {
 		"GODEBUG=cpu.avx512f=off": "path: avx2 active: avx2 [go avx2] <nil>",
 		"GODEBUG=cpu.avx2=off":    "path: go active: go [go] simd: cannot use avx2: GODEBUG turns it off",
 	} {
-		child := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), "SIMD_TEST_CHILD=1", "BASALT_SIMD=", "GORACE=atexit_sleep_ms=0", setting)
-		output, err := child.CombinedOutput()
+		output, err := launch.Again(t, "SIMD_TEST_CHILD=1", "BASALT_SIMD=", "GORACE=atexit_sleep_ms=0", setting).CombinedOutput()
 		require.NoError(t, err, "%s", output)
 		assert.Contains(t, string(output), want, setting)
 	}

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 	"testing/fstest"
@@ -15,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/basalt/basalt/arena"
+	"github.com/basalt/basalt/internal/launch"
 	"github.com/basalt/basalt/internal/osmem"
 )
 
@@ -119,9 +119,7 @@ func inChild(t *testing.T) bool {
 	if os.Getenv("BASALT_TEST_CHILD") != "" {
 		return true
 	}
-	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), "BASALT_TEST_CHILD=1")
-	out, err := child.CombinedOutput()
+	out, err := launch.Again(t, "BASALT_TEST_CHILD=1").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return false
 }

@@ -133,6 +133,30 @@ func TestRefusesWhatCannotBeAKernel(t *testing.T) {
 	}
 }
 
+func TestSaysWhatIsWrongWithAPackage(t *testing.T) {
+	m := newModule(t)
+	kernel := func(imported string) string {
+		return fmt.Sprintf("package p\nimport q %q\n//simd:kernel K\nfunc k(a []int32) { for i := range a { a[i] = q.F(a[i]) } }\n", imported)
+	}
+	m.write("empty/notes.txt", "")
+	m.write("broken/p.go", "package p\nfunc k( {")
+	m.write("lost/p.go", kernel("example.com/user/nowhere"))
+	m.write("cyclic/p.go", kernel("example.com/user/cyclic/back"))
+	m.write("cyclic/back/q.go", "package q\nimport _ \"example.com/user/cyclic\"\nfunc F(x int32) int32 { return x }")
+	m.write("varying/p.go", kernel("example.com/user/varying/q"))
+	m.write("varying/q/q_linux.go", "package q\nfunc F(x int32) int32 { return x }")
+	m.write("varying/q/q.go", "//go:build !linux\n\npackage q\nfunc F(x int32) int32 { return -x }")
+	for argument, cause := range map[string]string{
+		"./...": "not a directory", "empty": "no buildable Go source files", "broken": "p.go:2", "lost": "user/nowhere",
+		"varying": "build constraint", "-chek": "usage: simdgen",
+	} {
+		assert.Contains(t, m.fails("simdgen", argument), cause)
+		assert.Empty(t, m.generated(argument))
+	}
+	m.must("simdgen", "cyclic") // a fault that no kernel meets is left to the compiler
+	assert.Len(t, m.generated("cyclic"), 6)
+}
+
 func TestRunawaysStopAtTheirLimits(t *testing.T) {
 	m := newModule(t)
 	chain := func(dir string, depth int, body string) {
