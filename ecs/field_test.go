@@ -163,3 +163,13 @@ func TestEveryShuffledOrderIsAsLikely(t *testing.T) {
 		require.InDelta(t, 500, n, 80)
 	}
 }
+
+func TestDiffComparesFieldsThatOnlyOneWorldHasOrThatDifferInShape(t *testing.T) {
+	a, b := newScene(t), newScene(t)
+	*ecs.FieldOf[float32](a.World, ecs.Space{X: 3, Y: 2}).Get(ecs.Cell{X: 2, Y: 1}) = 5
+	other := ecs.FieldOf[float32](b.World, ecs.Space{X: 4, Y: 4})
+	require.Contains(t, ecs.Diff(a.World, b.World).String(), "5 against 0")
+	require.Contains(t, ecs.Diff(b.World, a.World).String(), "0 against 5")
+	*other.Get(ecs.Cell{}) = 1
+	require.Regexp(t, "3.*2.* against 4.*4", ecs.Diff(a.World, b.World).String())
+}

@@ -39,8 +39,8 @@ func (w *World) callOnClose() {
 	}
 }
 
-// Tracer has the functions that [World.Trace] calls during each update. Any may be nil. They may read
-// anything, and must change nothing.
+// Tracer has the functions that [World.Trace] calls during each update. Any may be nil. They may read any
+// value and take a checksum. They must change nothing, and cannot save, snapshot or fork the world: see [World.OnUpdate].
 type Tracer struct {
 	// Start is called before the first system.
 	Start func()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -98,6 +99,34 @@ func TestAValueOfTheWrongFormIsNamed(t *testing.T) {
 	require.Zero(t, s.Len()+s.Stats().Buffers)
 }
 
+type (
+	named      struct{ Of any }
+	titled     struct{}
+	twiceNamed struct {
+		named
+		titled
+	}
+)
+
+func (*named) MarshalText() ([]byte, error)  { return []byte("name"), nil }
+func (*titled) MarshalText() ([]byte, error) { return []byte("title"), nil }
+
+func TestAnEmbeddedTypesMethodsHideNoField(t *testing.T) {
+	type date struct{ time.Time }
+	type maybe struct{ *time.Time }
+	type stamp struct {
+		time.Time
+		Due   date
+		Paid  maybe
+		Count int
+	}
+	s := newScene(t)
+	stamps := ecs.ManagedOf[stamp](s.World)
+	text, err := s.RawOf(stamps).JSON(s.Spawn(stamps.With(stamp{Count: 7})))
+	require.NoError(t, err)
+	require.JSONEq(t, `{"Time": "0001-01-01T00:00:00Z", "Due": "0001-01-01T00:00:00Z", "Paid": {"Time": null}, "Count": 7}`, string(text))
+}
+
 func TestJSONRefusesAValueThatWouldNeverEnd(t *testing.T) {
 	type node struct {
 		Next   *node
@@ -112,13 +141,21 @@ func TestJSONRefusesAValueThatWouldNeverEnd(t *testing.T) {
 		for range n {
 			top = grow(top)
 		}
-		_, err := s.EntityJSON(s.Spawn(nodes.With(*top)))
+		text, err := s.EntityJSON(s.Spawn(nodes.With(*top)))
+		require.Equal(t, err == nil, text != nil)
 		return err
 	}
 	require.NoError(t, write(1000, func(n *node) *node { return &node{Next: n} }))
 	require.NoError(t, write(5000, func(n *node) *node { return &node{Next: &node{hidden: n}} }))
 	require.ErrorContains(t, write(1001, func(n *node) *node { return &node{Next: n} }), "chain of more than 1000")
 	require.ErrorContains(t, write(5000, func(n *node) *node { return &node{Any: []any{n}} }), "chain of more than 1000")
+	require.ErrorContains(t, write(5000, func(n *node) *node { return &node{Any: *n} }), "chain of more than 1000")
 	require.ErrorContains(t, write(1, func(n *node) *node { n.Next = n; return n }), "cycle")
 	require.ErrorContains(t, write(60, func(n *node) *node { return &node{Next: n, Kin: map[string][1]*node{"": {n}}} }), "of their own type")
+	require.ErrorContains(t, write(1, func(n *node) *node { n.Any = []any{make([]spot, 1<<20), n}; return n }), "cycle")
+
+	// Package encoding/json calls a pointer's method only on a value that has an address, and none that is ambiguous.
+	require.NoError(t, write(5000, func(n *node) *node { return &node{Any: &named{n}} }))
+	require.ErrorContains(t, write(5000, func(n *node) *node { return &node{Any: named{n}} }), "chain")
+	require.ErrorContains(t, write(5000, func(n *node) *node { return &node{Any: &twiceNamed{named: named{n}}} }), "chain")
 }

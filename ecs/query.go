@@ -62,6 +62,8 @@ func (w *World) NamedQuery(name string, terms ...Term) *Query {
 // Close frees the query's name, and what the world keeps for its [Changed] terms: until
 // then, each such query adds to every snapshot and checkpoint. It must not be used again.
 // Other queries need no Close.
+//
+// A restore or load brings back what a named query had seen then, for the next one of that name.
 func (q *Query) Close() {
 	if q.query.Close() {
 		q.world.queryNames.Delete(q.query.Name())

@@ -155,7 +155,7 @@ func (w *World) Reset() {
 }
 
 // Shrink returns the memory that live entities do not need to the operating
-// system, reservations included. It may change which ids are handed out next, so
+// system, reservations included. It keeps 8 bytes for each index up to the highest that is alive. It may change which ids are handed out next, so
 // runs that must agree call it at the same point.
 func (w *World) Shrink() {
 	w.store.Structural("Shrink")

@@ -25,7 +25,7 @@ const module = "github.com/basalt/basalt/"
 // earlier layers.
 var layers = [][]string{
 	{"internal/isa", "internal/bench/timing", "layout", "internal/faults", "internal/invariants", "internal/maths", "internal/osmem", "internal/race", "internal/entity"},
-	{"internal/ranks", "internal/folderlock", "internal/goroutine", "internal/jsontree", "internal/radix", "internal/replacefile", "internal/unwind"},
+	{"internal/ranks", "internal/folderlock", "internal/goroutine", "internal/jsontree", "internal/jsontype", "internal/radix", "internal/replacefile", "internal/unwind"},
 	{"asm", "simd/kernel", "internal/pool"},
 	{"internal/columns"},
 	{"arena", "simd", "internal/schema"},

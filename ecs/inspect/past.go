@@ -145,18 +145,22 @@ func (in *Inspector) branch() error {
 
 // lastChange shows the first step since which a component has been as it is in the one that is shown.
 func (in *Inspector) lastChange(of subject) (_ status, err error) {
-	describe := func() string {
+	describe := func() (string, error) {
 		r, err := in.typesOf(in.shown()).component(of.Component)
 		if err != nil {
-			return absent
+			return absent, nil
 		}
 		return stateOf(in.shown(), r.Raw, ecs.Entity(of.Entity))
 	}
-	from, now := in.shown().Steps(), describe()
+	from := in.shown().Steps()
+	now, err := describe()
+	if err != nil {
+		return status{}, fmt.Errorf("%s cannot be compared: %w", of.Component, err)
+	}
 	for _, c := range slices.Backward(in.copies[:in.keptBefore(from)]) {
 		if err = in.show(c.step); err != nil {
 			return status{}, errors.Join(err, in.show(from))
-		} else if describe() != now {
+		} else if then, _ := describe(); then != now {
 			return in.control(order{Do: "show", Step: in.after(c.step)})
 		}
 	}

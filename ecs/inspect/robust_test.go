@@ -1,12 +1,14 @@
 package inspect_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"net/http"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -100,6 +102,83 @@ func TestAnEditLeavesTheOtherFieldsAlone(t *testing.T) {
 	want.Age, want.Inner.Size, want.Hands[1].Grip, want.Bag = 7, 7, 7, map[string]int{"a": 1, "b": 7}
 	require.Equal(t, want, *agents.Get(e))
 	require.Same(t, want.Brain, agents.Get(e).Brain)
+}
+
+type tenfold int
+
+func (k tenfold) MarshalJSON() ([]byte, error) { return json.Marshal(10 * int(k)) }
+
+func TestAnEditThatWouldLoseSomethingIsRefused(t *testing.T) {
+	type (
+		level int
+		A     struct{ X int }
+		B     struct{ X int }
+		Stamp struct {
+			time.Time
+			Count int
+		}
+		Hidden struct {
+			level
+			V int
+		}
+		Twice struct {
+			A
+			B
+			V int
+		}
+		Once struct {
+			A
+			V int
+		}
+		Things struct {
+			Stamp  Stamp
+			Stamps []Stamp
+			Hidden *Hidden
+			Twice  []Twice
+			Once   []Once
+			Kinds  []tenfold
+			Nested map[string]map[string]int
+		}
+	)
+	fresh := func() Things {
+		return Things{Stamp{Count: 7}, []Stamp{{Count: 7}}, &Hidden{5, 1}, []Twice{{A{2}, B{3}, 1}}, []Once{{A{2}, 1}}, []tenfold{1, 2},
+			map[string]map[string]int{"a": {"b.c": 1}, "a.b": {"c": 2}}}
+	}
+	w := newWorld(t)
+	things := ecs.ManagedOf[Things](w)
+	e := w.Spawn(things.With(fresh()))
+	p := serve(t, w, inspect.Config{Edit: true})
+	for _, path := range []string{"Stamps", "Hidden.V", "Twice[0].V", "Kinds", "Nested.a.b.c"} {
+		p.refuses("edit", editOf("Things", path, "9"), "cannot be edited")
+	}
+	p.ask("edit", editOf("Things", "Stamp.Time", "2000-01-01T00:00:00Z"))
+	p.ask("edit", editOf("Things", "Once[0].V", "9"))
+	p.stop()
+	want := fresh()
+	want.Stamp.Time, want.Once[0].V = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC), 9
+	require.Equal(t, want, *things.Get(e))
+}
+
+func TestAValueThatIsTooLargeToShowIsStillWatched(t *testing.T) {
+	type Log struct{ Lines []int }
+	type Trail struct{ Marks ecs.List[int64] }
+	type Ring struct{ Next *Ring }
+	w, ring := newWorld(t), new(Ring)
+	ring.Next = ring
+	logs, trails := ecs.ManagedOf[Log](w), ecs.ComponentOf[Trail](w)
+	e := w.Spawn(logs.With(Log{make([]int, 140_000)}), trails.With(Trail{ecs.NewList(w, make([]int64, 40_000)...)}), ecs.ManagedOf[Ring](w).With(*ring))
+	require.NoError(t, w.AddSystemFunc("once", func(ecs.Step) {
+		logs.Get(e).Lines[9]++
+		trails.Get(e).Marks.Items(w)[9]++
+		w.SetSystemEnabled("once", false)
+	}))
+	p := serve(t, w, inspect.Config{})
+	p.ask("watch", `{"Entity": "1v1", "Component": "Log", "On": true}`)
+	p.ask("watch", `{"Entity": "1v1", "Component": "Trail", "On": true}`)
+	p.refuses("watch", `{"Entity": "1v1", "Component": "Ring", "On": true}`, "cycle")
+	p.refuses("last-change", `{"Entity": "1v1", "Component": "Ring"}`, "cycle")
+	p.step(1)
+	require.Equal(t, 2, strings.Count(p.ask("entity", `{"Entity": "1v1"}`), `"By":"once"`))
 }
 
 type Touchy struct{}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/basalt/basalt/ecs"
@@ -119,24 +120,25 @@ func valueOf(name string, text []byte, err error) value {
 
 // setField puts what a user has typed in the place of one field of a value.
 func setField(t reflect.Type, old []byte, path, typed string, set func(text []byte) error) error {
-	for _, f := range fieldsOf(old) {
-		if f.Path != path {
-			continue
-		}
-		try := func(literal []byte) error {
-			text, err := patch(t, old, f.start, f.end, literal)
-			if err != nil {
-				return err
-			}
-			return set(text)
-		}
-		quoted, _ := json.Marshal(typed) // a string cannot fail
-		if !json.Valid([]byte(typed)) {
-			return try(quoted)
-		} else if f.Quoted && try(quoted) == nil { // else it may be a NaN or an entity, which is quoted too
-			return nil
-		}
-		return try([]byte(typed))
+	named := slices.DeleteFunc(fieldsOf(old), func(f field) bool { return f.Path != path })
+	if len(named) == 0 {
+		return fmt.Errorf("there is no field %q", path)
+	} else if len(named) > 1 { // a map's keys may have dots
+		return fmt.Errorf("%q cannot be edited, as %d fields have that name", path, len(named))
 	}
-	return fmt.Errorf("there is no field %q", path)
+	f := named[0]
+	try := func(literal []byte) error {
+		text, err := patch(t, old, f.start, f.end, literal)
+		if err != nil {
+			return err
+		}
+		return set(text)
+	}
+	quoted, _ := json.Marshal(typed) // a string cannot fail
+	if !json.Valid([]byte(typed)) {
+		return try(quoted)
+	} else if f.Quoted && try(quoted) == nil { // else it may be a NaN or an entity, which is quoted too
+		return nil
+	}
+	return try([]byte(typed))
 }

@@ -33,18 +33,38 @@ type change struct {
 	By, To string
 }
 
-func stateOf(w *ecs.World, r ecs.Raw, e ecs.Entity) string {
+// stateOf returns a text that changes with a component. With an error, that is all that it says.
+func stateOf(w *ecs.World, r ecs.Raw, e ecs.Entity) (string, error) {
+	if !r.Has(e) {
+		return absent, nil
+	}
 	text, err := jsonOf(w, r, e)
-	switch {
-	case !r.Has(e):
-		return absent
-	case err != nil:
-		text = fmt.Appendf(nil, "%v %x", err, crc32.ChecksumIEEE(r.Bytes(e)))
+	if err != nil {
+		text, err = hashOf(w, r, e)
+	}
+	if err != nil {
+		text = []byte(err.Error())
 	}
 	if !r.Enabled(e) {
-		return "off, " + string(text)
+		return "off, " + string(text), err
 	}
-	return string(text)
+	return string(text), err
+}
+
+// hashOf stands for a value that cannot be shown.
+func hashOf(w *ecs.World, r ecs.Raw, e ecs.Entity) (text []byte, err error) {
+	hash, value := crc32.NewIEEE(), r.Bytes(e)
+	if value == nil {
+		err = guarded(func() (err error) { text, err = r.JSON(e); return err })
+		hash.Write(text)
+	}
+	hash.Write(value)
+	for _, l := range leavesOf(r.Layout()) {
+		if !l.Fixed() && value != nil {
+			hash.Write(contentIn(w, value, &l))
+		}
+	}
+	return fmt.Appendf(nil, "a value with the hash %x", hash.Sum32()), err
 }
 
 func (ws *watches) find(of subject) *watch {
@@ -56,7 +76,7 @@ func (ws *watches) find(of subject) *watch {
 
 func (ws *watches) look(by string) {
 	for _, w := range ws.watched {
-		if state := stateOf(ws.traced, w.raw, ecs.Entity(w.Entity)); state != w.state {
+		if state, _ := stateOf(ws.traced, w.raw, ecs.Entity(w.Entity)); state != w.state {
 			others := slices.DeleteFunc(w.changes, func(c change) bool { return c.By == by })
 			w.state, w.changes = state, slices.Insert(others[:min(len(others), maxChanges-1)], 0, change{ws.traced.Steps(), by, brief(state, 200)})
 		}
@@ -65,7 +85,7 @@ func (ws *watches) look(by string) {
 
 func (ws *watches) rewound(step uint64) {
 	for _, w := range ws.watched {
-		w.state = stateOf(ws.traced, w.raw, ecs.Entity(w.Entity))
+		w.state, _ = stateOf(ws.traced, w.raw, ecs.Entity(w.Entity))
 		w.changes = slices.DeleteFunc(w.changes, func(c change) bool { return c.Step >= step })
 	}
 }
@@ -88,9 +108,13 @@ func (in *Inspector) watch(r watchRequest) (struct{}, error) {
 		return struct{}{}, err
 	}
 	r.Component = c.label
+	state, err := stateOf(in.world, c.Raw, ecs.Entity(r.Entity))
+	if err != nil && r.On {
+		return struct{}{}, fmt.Errorf("%s cannot be watched: %w", c.label, err)
+	}
 	in.watched = slices.DeleteFunc(in.watched, func(w *watch) bool { return w.subject == r.subject })
 	if r.On { // the oldest makes way
-		in.watched = append(in.watched[max(0, len(in.watched)+1-maxWatches):], &watch{subject: r.subject, raw: c.Raw, state: stateOf(in.world, c.Raw, ecs.Entity(r.Entity))})
+		in.watched = append(in.watched[max(0, len(in.watched)+1-maxWatches):], &watch{subject: r.subject, raw: c.Raw, state: state})
 	}
 	if len(in.watched) == 0 {
 		in.watches.clear()

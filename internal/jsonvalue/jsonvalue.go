@@ -7,14 +7,13 @@ package jsonvalue
 
 import (
 	"cmp"
-	"encoding"
-	"encoding/json"
 	"reflect"
 	"strconv"
 	"strings"
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/jsontype"
 	"github.com/basalt/basalt/internal/owned"
 	"github.com/basalt/basalt/internal/schema"
 	"github.com/basalt/basalt/layout"
@@ -38,15 +37,7 @@ func delegated(t *layout.Type) bool {
 	case reflect.String, reflect.Slice, reflect.Map, reflect.Pointer, reflect.Interface, reflect.Func, reflect.Chan, reflect.UnsafePointer:
 		return true
 	}
-	methods := reflect.PointerTo(t.Go)
-	return methods.Implements(reflect.TypeFor[json.Marshaler]()) && methods.Implements(reflect.TypeFor[json.Unmarshaler]()) ||
-		methods.Implements(reflect.TypeFor[encoding.TextMarshaler]()) && methods.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
-}
-
-// parses reports whether a type has a method to read itself, with or without one to write.
-func parses(t *layout.Type) bool {
-	methods := reflect.PointerTo(t.Go)
-	return methods.Implements(reflect.TypeFor[json.Unmarshaler]()) || methods.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+	return jsontype.HasOwn(t.Go)
 }
 
 // field is one that JSON has.

@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/jsontree"
+	"github.com/basalt/basalt/internal/jsontype"
 	"github.com/basalt/basalt/internal/owned"
 	"github.com/basalt/basalt/internal/schema"
 	"github.com/basalt/basalt/layout"
@@ -39,7 +40,7 @@ func (c Codec) read(n *jsontree.Node, t *layout.Type, p unsafe.Pointer) error {
 		return mismatch(n, "the name of an entity, or null")
 	case delegated(t):
 		return readDelegated(n, v)
-	case isString && parses(t) && !(v.CanFloat() && slices.Contains(notFinite, text)):
+	case isString && jsontype.Parses(t.Go) && !(v.CanFloat() && slices.Contains(notFinite, text)):
 		// Such a type is written by its kind, so every form that Append gives is read that way.
 		c.freeBuffers(t, p)
 		return readDelegated(n, v)

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/basalt/basalt/internal/entity"
+	"github.com/basalt/basalt/internal/jsontype"
 	"github.com/basalt/basalt/internal/owned"
 	"github.com/basalt/basalt/internal/schema"
 	"github.com/basalt/basalt/layout"
@@ -63,6 +64,14 @@ func (c Codec) append(dst []byte, t *layout.Type, p unsafe.Pointer) (_ []byte, e
 		dst = append(appendFloat(append(dst, '['), real(v.Complex()), 4*t.Size), ", "...)
 		return append(appendFloat(dst, imag(v.Complex()), 4*t.Size), ']'), nil
 	}
+}
+
+func appendDelegated(dst []byte, v reflect.Value) ([]byte, error) {
+	if err := jsontype.Measure(v); err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(v.Addr().Interface())
+	return append(dst, text...), err
 }
 
 func separate(dst []byte, i int) []byte {

@@ -16,8 +16,10 @@ import (
 // Write returns a live entity and its descendants in the form that Library.ReadEntity takes.
 func Write(w *store.World, root entity.Handle) ([]byte, error) {
 	out := writer{w: w, tree: treeAt(w, root), relations: relation.All(w), names: namesIn(w)}
-	out.node(root, 0)
-	return append(out.text, '\n'), out.err
+	if out.node(root, 0); out.err != nil {
+		return nil, out.err
+	}
+	return append(out.text, '\n'), nil
 }
 
 type writer struct {

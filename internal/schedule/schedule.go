@@ -189,8 +189,9 @@ func (s *Schedule) runAlone(sys *System, start time.Duration) time.Duration {
 	if invariants.Debug && sys.Declared {
 		s.World.Access = sys.vet
 	}
+	traced := s.Tracer != nil && !sys.Off // it may switch itself off
 	end := s.runSystem(sys, start)
-	if s.Tracer != nil && !sys.Off {
+	if traced && s.Tracer != nil {
 		s.World.Access = nil
 		s.Tracer.AfterSystem(sys.Name)
 		return pool.Now()
