@@ -9,7 +9,7 @@ import (
 // Archetype spawns entities that have one set of components.
 type Archetype struct {
 	world   *store.World
-	members []store.Value
+	members *[]store.Value // a slice would keep programs from comparing Archetypes
 	anyOff  bool
 	table   *store.Table // Dropped until first used, so that naming an archetype changes nothing
 }
@@ -18,17 +18,18 @@ type Archetype struct {
 // values of shared components. It panics if a component is named twice.
 func (w *World) Archetype(terms ...Term) *Archetype {
 	w.store.CheckOpen()
-	a := &Archetype{world: w.store, members: make([]store.Value, 0, len(terms)), table: &noTable}
+	members := make([]store.Value, 0, len(terms))
+	a := &Archetype{world: w.store, members: &members, table: &noTable}
 	for _, term := range terms {
 		if c, ok := term.(clause); ok && c.name == "StartsOff" {
 			for _, term := range c.terms {
-				a.members, a.anyOff = append(a.members, Value{archetypeMember(w.store, term)}.Off().value), true
+				members, a.anyOff = append(members, Value{archetypeMember(w.store, term)}.Off().value), true
 			}
 		} else {
-			a.members = append(a.members, archetypeMember(w.store, term))
+			members = append(members, archetypeMember(w.store, term))
 		}
 	}
-	store.SortValues(a.members)
+	store.SortValues(members)
 	return a
 }
 
@@ -45,7 +46,7 @@ var noTable = store.Table{Dropped: true}
 func (a *Archetype) begin(call string) {
 	a.world.Structural(call)
 	if a.table.Dropped {
-		a.table = a.world.NamedTable(a.members)
+		a.table = a.world.NamedTable(*a.members)
 	}
 }
 
@@ -54,7 +55,7 @@ func (a *Archetype) begin(call string) {
 func (a *Archetype) Spawn() Entity {
 	if a.world.Busy() || a.table.Dropped || a.anyOff {
 		if a.begin("Spawn"); a.anyOff {
-			return Entity(must(a.world.SpawnOff(a.table, a.members)))
+			return Entity(must(a.world.SpawnOff(a.table, *a.members)))
 		}
 	}
 	return Entity(must(a.world.Spawn(a.table)))
@@ -69,9 +70,9 @@ func (a *Archetype) SpawnN(n int, init func(c Chunk)) error {
 		return fmt.Errorf("ecs: SpawnN(%d): the count cannot be negative", n)
 	}
 	if init == nil {
-		return a.world.SpawnN(a.table, a.members, n, nil)
+		return a.world.SpawnN(a.table, *a.members, n, nil)
 	}
-	return a.world.SpawnN(a.table, a.members, n, func(ch *store.Chunk, start, end int) { init(Chunk{ch, start, end}) })
+	return a.world.SpawnN(a.table, *a.members, n, func(ch *store.Chunk, start, end int) { init(Chunk{ch, start, end}) })
 }
 
 // Reserve sets memory aside for n more entities of the archetype. The archetype

@@ -43,7 +43,7 @@ type config struct {
 	limit       int64
 	workers     int
 	incremental bool
-	hidden      []*schema.Type
+	hidden      *[]*schema.Type // not a slice, which would change what can be done with an Option
 }
 
 // WithMemoryLimit limits the world's off-heap memory to a number of bytes. 0,
@@ -68,7 +68,7 @@ func WithIncrementalSnapshots() Option { return func(c *config) { c.incremental 
 // Query(pos) leaves them out, Query(pos, t) finds only them, and Query(pos, Optional(t)) finds all.
 // Nothing else treats them differently.
 func WithHidden[T any]() Option {
-	return func(c *config) { c.hidden = append(slices.Clip(c.hidden), typeOf[T]()) }
+	return func(c *config) { c.hidden = new(append(slices.Clip(*c.hidden), typeOf[T]())) }
 }
 
 const maxWorkers = 4096
@@ -85,7 +85,9 @@ func WithWorkers(n int) Option {
 
 // NewWorld returns an empty world. It takes no off-heap memory and starts no
 // goroutine until it needs one.
-func NewWorld(options ...Option) *World { return newWorld(config{}, options) }
+func NewWorld(options ...Option) *World {
+	return newWorld(config{hidden: new([]*schema.Type)}, options)
+}
 
 func newWorld(c config, options []Option) *World {
 	w := &World{config: c}
@@ -101,7 +103,7 @@ func newWorld(c config, options []Option) *World {
 	w.commands.buffer = &w.queue.Main
 	w.workers.Resize(w.config.workers)
 	w.schedule.World, w.schedule.Commands, w.schedule.Workers = w.store, &w.queue, &w.workers
-	for _, t := range w.config.hidden {
+	for _, t := range *w.config.hidden {
 		w.hidden = append(w.hidden, w.store.Register(t, store.PerEntity))
 	}
 	return w
