@@ -44,6 +44,7 @@ func TestFindingTheStuckUnitAndRewindingToWhenItHappened(t *testing.T) {
 	b.sees(card("Velocity"), "no change yet")
 	b.click("#step")
 	b.sees(card("Velocity"), "step 40, by snare: off")
+	b.eval("{ const e = " + element(card("Velocity")) + "; e.scrollIntoView({block: 'center'}); '' }")
 	b.shoot("watch")
 
 	for _, tab := range [][2]string{{"systems", "commands"}, {"world", "Targets"}, {"plots", "Tally.Deaths"}} {
@@ -95,7 +96,11 @@ func serve(t *testing.T, config inspect.Config) (w *ecs.World, url string, stop 
 			}
 		}
 	}()
-	t.Cleanup(func() { _, _ = in.Close(), w.Close() })
+	t.Cleanup(func() {
+		if !t.Failed() { // a test that failed may have left the world running
+			_, _ = in.Close(), w.Close()
+		}
+	})
 	return w, in.URL(), func() { close(stopping); <-stopped }
 }
 

@@ -119,6 +119,7 @@ func (b *browser) shoot(name string) {
 		time.Sleep(600 * time.Millisecond)
 		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 		require.NoError(b, err)
+		require.NoError(b, os.MkdirAll(*shots, 0o777))
 		require.NoError(b, os.WriteFile(filepath.Join(*shots, name+".png"), picture, 0o666))
 	}
 	require.Empty(b, b.eval("errors"))
