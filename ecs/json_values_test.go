@@ -1,6 +1,7 @@
 package ecs_test
 
 import (
+	"encoding"
 	"fmt"
 	"strings"
 	"testing"
@@ -111,6 +112,8 @@ type (
 func (*named) MarshalText() ([]byte, error)  { return []byte("name"), nil }
 func (*titled) MarshalText() ([]byte, error) { return []byte("title"), nil }
 
+var _, _ encoding.TextMarshaler = (*named)(nil), (*titled)(nil)
+
 func TestAnEmbeddedTypesMethodsHideNoField(t *testing.T) {
 	type date struct{ time.Time }
 	type maybe struct{ *time.Time }
@@ -157,5 +160,5 @@ func TestJSONRefusesAValueThatWouldNeverEnd(t *testing.T) {
 	// Package encoding/json calls a pointer's method only on a value that has an address, and none that is ambiguous.
 	require.NoError(t, write(5000, func(n *node) *node { return &node{Any: &named{n}} }))
 	require.ErrorContains(t, write(5000, func(n *node) *node { return &node{Any: named{n}} }), "chain")
-	require.ErrorContains(t, write(5000, func(n *node) *node { return &node{Any: &twiceNamed{named: named{n}}} }), "chain")
+	require.ErrorContains(t, write(5000, func(n *node) *node { return &node{Any: &twiceNamed{named{n}, titled{}}} }), "chain")
 }
