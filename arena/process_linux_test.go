@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -41,7 +42,11 @@ func procBytes(t *testing.T, file, field string) (n int64) {
 	return n * kib
 }
 
-func resident(t *testing.T) int64 { return procBytes(t, "smaps_rollup", "Rss") }
+// resident leaves out the Go heap's garbage, whose size depends on GOGC.
+func resident(t *testing.T) int64 {
+	debug.FreeOSMemory()
+	return procBytes(t, "smaps_rollup", "Rss")
+}
 
 func mappings(t *testing.T) int { return strings.Count(readProc(t, "maps"), "\n") }
 

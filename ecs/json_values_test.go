@@ -95,8 +95,11 @@ func TestAValueOfTheWrongFormIsNamed(t *testing.T) {
 		assert.ErrorContains(t, err, cause, value)
 		assert.ErrorContains(t, err, "line 2", value)
 	}
-	_, err := s.SpawnJSON([]byte(`{"components": {`))
-	require.ErrorContains(t, err, "ends too soon")
+	whole := []byte(`{"components": {"sundry": {"Awake": true, "Pair": [-1e2, 2], "Owner": null}, "lists": {"Name": "\u0041"}}}`)
+	for cut := range whole {
+		_, err := s.SpawnJSON(whole[:cut])
+		assert.ErrorContains(t, err, "ends too soon", "%s", whole[:cut])
+	}
 	require.Zero(t, s.Len()+s.Stats().Buffers)
 }
 

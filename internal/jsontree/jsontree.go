@@ -18,6 +18,8 @@ const (
 	MaxDepth = 5000
 )
 
+const space = " \t\r\n"
+
 // Node is a JSON value.
 type Node struct {
 	// Token is nil, a bool, a json.Number, a string, or the json.Delim that opens it.
@@ -58,7 +60,6 @@ type parser struct {
 
 // next returns where the next token starts.
 func (p parser) next() int {
-	const space = " \t\r\n"
 	rest := bytes.TrimLeft((*p.text)[p.InputOffset():], space)
 	if len(rest) > 0 && (rest[0] == ',' || rest[0] == ':') && p.InputOffset() > 0 {
 		if after := bytes.TrimLeft(rest[1:], space); len(after) > 0 {
@@ -80,11 +81,11 @@ func (p parser) token(parent *Node) (n *Node, err error) {
 		return n, nil
 	}
 	switch rest := (*p.text)[n.start:]; {
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+	case len(bytes.TrimLeft(rest, ",:"+space)) == 0 || errors.Is(err, io.ErrUnexpectedEOF):
 		err = errors.New("the text ends too soon")
 	case rest[0] == '/' || rest[0] == '#':
 		err = errors.New("JSON has no comments")
-	case (rest[0] == '}' || rest[0] == ']') && bytes.HasSuffix(bytes.TrimRight((*p.text)[:n.start], " \t\r\n"), []byte(",")):
+	case (rest[0] == '}' || rest[0] == ']') && bytes.HasSuffix(bytes.TrimRight((*p.text)[:n.start], space), []byte(",")):
 		err = errors.New("JSON allows no comma after the last item")
 	case strings.ContainsRune("'‘’“”„", firstRune(rest)):
 		err = errors.New(`JSON needs straight double quotes, as in "name"`)
