@@ -67,7 +67,7 @@ func (m module) generated(dir string) map[string]string {
 
 // run runs simdgen or another program, after any settings of the environment.
 func (m module) run(args ...string) (string, error) {
-	env := append(os.Environ(), "GOFLAGS=-mod=mod -buildvcs=false", "GOWORK=off", "GOPROXY=off", "BASALT_SIMD=")
+	env := append(os.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -mod=mod -buildvcs=false", "GOWORK=off", "GOPROXY=off", "BASALT_SIMD=")
 	for ; strings.Contains(args[0], "="); args = args[1:] {
 		env = append(env, args[0])
 	}

@@ -59,7 +59,7 @@ func (m module) write(name, text string) {
 func (m module) command(dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(m.t.Context(), args[0], args[1:]...)
 	cmd.Dir = filepath.Join(m.dir, dir)
-	cmd.Env = append(cmd.Environ(), "GOFLAGS=-mod=mod -buildvcs=false", "GOWORK=off", "GOPROXY=off", "CGO_ENABLED=0", "BASALT_SIMD=")
+	cmd.Env = append(cmd.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -mod=mod -buildvcs=false", "GOWORK=off", "GOPROXY=off", "CGO_ENABLED=0", "BASALT_SIMD=")
 	return cmd
 }
 
