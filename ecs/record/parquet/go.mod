@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/parquet-go/parquet-go v0.34.0
-	github.com/basalt/basalt v0.0.0-20261229195446-2103ae27d900
+	github.com/basalt/basalt v0.0.0-20261229213210-11f52a0b740b
 	github.com/stretchr/testify v1.12.1
 )
 
