@@ -199,13 +199,21 @@ func (s *sorter[P]) placeBand(band int) {
 	}
 }
 
+// place takes two loops, since stores whose addresses wait for a counter would make one nearly twice as slow.
+//
 //go:noinline
 func place[P any](sorted []P, sortedCells, indices, counters []int32, first int32, cells []int32, positions []P) {
 	sortedCells, indices, positions = sortedCells[:len(sorted)], indices[:len(cells)], positions[:len(cells)]
 	for row, cell := range cells {
 		if c := uint(uint32(cell - first)); c < uint(len(counters)) {
 			i := counters[c]
-			counters[c], indices[row], sorted[i], sortedCells[i] = i+1, i, positions[row], cell
+			counters[c], indices[row] = i+1, i
+		}
+	}
+	for row, cell := range cells {
+		if uint(uint32(cell-first)) < uint(len(counters)) {
+			i := indices[row]
+			sorted[i], sortedCells[i] = positions[row], cell
 		}
 	}
 }
