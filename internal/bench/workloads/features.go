@@ -19,7 +19,7 @@ type Feature struct {
 	Forms []Form
 }
 
-// Features lists the workloads of systems, commands and snapshots.
+// Features lists the workloads that are not held against another library.
 var Features = []Feature{
 	{"parallel_heavy", []int{1_000_000}, parallel(func(m *Motion) func(ecs.Chunk) { return m.heavy })},
 	{"parallel_integrate", []int{100, 1_000, 5_000, 16_000, 100_000, 300_000, 1_000_000, 10_000_000},
@@ -43,6 +43,10 @@ var Features = []Feature{
 	{"switched", []int{16_000, 1_000_000}, []Form{onMotion("all_rows", kernel), onMotion("masked", switched(true)), onMotion("runs", switched(false))}},
 	{"switch_on_off", []int{16_000, 1_000_000}, []Form{onMotion("single", switchOnOff)}},
 	{"sort", []int{1_000_000}, []Form{{"slices", sortStructs}, {"rows", sortRows}}},
+	{"grid_rebuild", []int{10_000, 120_000, 1_000_000}, inBothOrders(crowd.rebuild)},
+	{"grid_force", []int{1_000_000}, inBothOrders(crowd.force)},
+	{"grid_nearest", []int{120_000}, searches(crowd.nearest)},
+	{"grid_hits", []int{120_000}, searches(crowd.hits)},
 	{"record_still", []int{1_000_000}, historyForms(100, false)},
 	{"record_astir", []int{1_000_000}, historyForms(1, false)},
 	{"rollback_still", []int{1_000_000}, historyForms(100, true)},

@@ -1,6 +1,11 @@
 package workloads
 
-import "github.com/basalt/basalt/simd"
+import (
+	"math"
+
+	"github.com/basalt/basalt/ecs/spatial"
+	"github.com/basalt/basalt/simd"
+)
 
 //go:generate go run github.com/basalt/basalt/simd/simdgen
 
@@ -20,5 +25,15 @@ func integrateRows(pos []Position, vel []Velocity, dt float32, rows simd.Mask) {
 			pos[i].X += vel[i].X * dt
 			pos[i].Y += vel[i].Y * dt
 		}
+	}
+}
+
+//simd:kernel Repel
+func repel(pairs []spatial.Pair[Position], toA, toB []Velocity) {
+	for i, p := range pairs {
+		d := float32(math.Sqrt(float64(p.Offset.X*p.Offset.X + p.Offset.Y*p.Offset.Y)))
+		k := (1 - d) / (d + 1e-6)
+		x, y := k*p.Offset.X, k*p.Offset.Y
+		toA[i], toB[i] = Velocity{-x, -y}, Velocity{x, y}
 	}
 }

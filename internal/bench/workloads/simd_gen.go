@@ -5,6 +5,9 @@
 package workloads
 
 import (
+	"math"
+
+	"github.com/basalt/basalt/ecs/spatial"
 	"github.com/basalt/basalt/simd"
 	kernel1 "github.com/basalt/basalt/simd/kernel"
 )
@@ -129,6 +132,69 @@ func (a *simdIntegrateRowsArgs) run(from, to int) (int, int) {
 	return done, min(to, done+8)
 }
 
+// Repel does what repel does, on several rows at a time where the CPU can.
+func Repel(pairs []spatial.Pair[Position], toA []Velocity, toB []Velocity) {
+	count := len(pairs)
+	for i := 0; i < count; {
+		stop := count
+		if stop-i >= 16 && kernel1.Lanes() != 0 {
+			var args simdRepelArgs
+			args.pairs_0 = kernel1.Slice(pairs)
+			args.toA_1 = kernel1.Slice(toA)
+			args.toB_2 = kernel1.Slice(toB)
+			i, stop = args.run(i, stop)
+		}
+		for i < stop {
+			at := &pairs[i]
+			p2 := at.Offset.X
+			p3 := at.Offset.Y
+			t := float64(float32(p2*p2) + float32(p3*p3))
+			d := float32(math.Sqrt(t))
+			k := float32((1 - d) / (d + 1e-06))
+			x := float32(k * p2)
+			y := float32(k * p3)
+			at1 := &toA[i]
+			at2 := &toB[i]
+			t1 := -x
+			t2 := -y
+			at1.X = t1
+			at1.Y = t2
+			at2.X = x
+			at2.Y = y
+			i++
+		}
+	}
+}
+
+// simdRepelArgs is laid out as the assembly reads it.
+type simdRepelArgs struct {
+	pairs_0 kernel1.Span
+	toA_1   kernel1.Span
+	toB_2   kernel1.Span
+}
+
+// run returns the first row that the assembly has not done, and where Go should stop to offer it more.
+func (a *simdRepelArgs) run(from, to int) (int, int) {
+	if a.toA_1.Overlaps(a.pairs_0) ||
+		a.toA_1.Overlaps(a.toB_2) ||
+		a.toB_2.Overlaps(a.pairs_0) ||
+		uint64(to) > 0x1000000000000 {
+		return from, to
+	}
+	if from < 0 {
+		return from, 0
+	}
+	end1 := min(to, from+16384, a.pairs_0.Len(), a.toA_1.Len(), a.toB_2.Len())
+	done := simdRepel(a, from, end1, kernel1.Lanes())
+	a.pairs_0.Read(from, done)
+	a.toA_1.Wrote(from, done)
+	a.toB_2.Wrote(from, done)
+	if done == end1 && done > from {
+		return done, done
+	}
+	return done, min(to, done+8)
+}
+
 // If this does not compile, the signature of attach has changed: run go generate.
 var _ func([]Position, []Position, []offset, simd.Mask) = attach
 
@@ -154,4 +220,19 @@ func _(pos []Position, vel []Velocity, dt float32, rows simd.Mask) {
 	_ = (*float32)(&pos[0].X)
 	_ = (*float32)(&vel[0].Y)
 	_ = (*float32)(&pos[0].Y)
+}
+
+// If this does not compile, the signature of repel has changed: run go generate.
+var _ func([]spatial.Pair[Position], []Velocity, []Velocity) = repel
+
+// If this does not compile, a type that repel uses has changed: run go generate.
+func _(pairs []spatial.Pair[Position], toA []Velocity, toB []Velocity) {
+	_ = (*int32)(&pairs[0].A)
+	_ = (*int32)(&pairs[0].B)
+	_ = (*float32)(&pairs[0].Offset.X)
+	_ = (*float32)(&pairs[0].Offset.Y)
+	_ = (*float32)(&toA[0].X)
+	_ = (*float32)(&toA[0].Y)
+	_ = (*float32)(&toB[0].X)
+	_ = (*float32)(&toB[0].Y)
 }

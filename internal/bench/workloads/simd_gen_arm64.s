@@ -139,6 +139,200 @@ done1:
 	MOVD R1, ret+32(FP)
 	RET
 
+TEXT ·simdRepel(SB), 0, $144-40
+	MOVD args+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD to+16(FP), R2
+	MOVD $16, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done1
+	MOVD 0(R0), R4
+	MADD R3, R4, R1, R3
+	MOVD $8, R4
+	MOVD 24(R0), R5
+	MADD R4, R5, R1, R5
+	MOVD 48(R0), R6
+	MADD R4, R6, R1, R4
+	MOVD $1065353216, R6
+	VDUP R6, V0.S4
+	MOVD $897988541, R6
+	VDUP R6, V1.S4
+	MOVD $256, R6
+	MOVD $128, R7
+step2:
+	FMOVQ 0(R3), F2
+	FMOVQ 16(R3), F3
+	WORD $0x4e831844 // uzp1 V4, V2, V3
+	FMOVQ 32(R3), F5
+	FMOVQ 48(R3), F6
+	WORD $0x4e8618a7 // uzp1 V7, V5, V6
+	WORD $0x4e875884 // uzp2 V4, V4, V7
+	FMOVQ 64(R3), F7
+	FMOVQ 80(R3), F8
+	WORD $0x4e8818e9 // uzp1 V9, V7, V8
+	FMOVQ 96(R3), F10
+	FMOVQ 112(R3), F11
+	WORD $0x4e8b194c // uzp1 V12, V10, V11
+	WORD $0x4e8c5929 // uzp2 V9, V9, V12
+	FMOVQ 128(R3), F12
+	FMOVQ 144(R3), F13
+	WORD $0x4e8d198e // uzp1 V14, V12, V13
+	FMOVQ 160(R3), F15
+	FMOVQ 176(R3), F16
+	WORD $0x4e9019f1 // uzp1 V17, V15, V16
+	WORD $0x4e9159ce // uzp2 V14, V14, V17
+	FMOVQ 192(R3), F17
+	FMOVQ 208(R3), F18
+	WORD $0x4e921a33 // uzp1 V19, V17, V18
+	FMOVQ 224(R3), F20
+	FMOVQ 240(R3), F21
+	WORD $0x4e951a96 // uzp1 V22, V20, V21
+	WORD $0x4e965a73 // uzp2 V19, V19, V22
+	WORD $0x6e24dc96 // fmul V22, V4, V4
+	WORD $0x6e29dd37 // fmul V23, V9, V9
+	WORD $0x6e2eddd8 // fmul V24, V14, V14
+	WORD $0x6e33de79 // fmul V25, V19, V19
+	WORD $0x4e835842 // uzp2 V2, V2, V3
+	WORD $0x4e8658a3 // uzp2 V3, V5, V6
+	WORD $0x4e835842 // uzp2 V2, V2, V3
+	WORD $0x4e8858e3 // uzp2 V3, V7, V8
+	WORD $0x4e8b5945 // uzp2 V5, V10, V11
+	WORD $0x4e855863 // uzp2 V3, V3, V5
+	WORD $0x4e8d5985 // uzp2 V5, V12, V13
+	WORD $0x4e9059e6 // uzp2 V6, V15, V16
+	WORD $0x4e8658a5 // uzp2 V5, V5, V6
+	WORD $0x4e925a26 // uzp2 V6, V17, V18
+	WORD $0x4e955a87 // uzp2 V7, V20, V21
+	WORD $0x4e8758c6 // uzp2 V6, V6, V7
+	WORD $0x6e22dc47 // fmul V7, V2, V2
+	WORD $0x6e23dc68 // fmul V8, V3, V3
+	WORD $0x6e25dcaa // fmul V10, V5, V5
+	WORD $0x6e26dccb // fmul V11, V6, V6
+	WORD $0x4e27d6c7 // fadd V7, V22, V7
+	WORD $0x4e28d6e8 // fadd V8, V23, V8
+	WORD $0x4e2ad70a // fadd V10, V24, V10
+	WORD $0x4e2bd72b // fadd V11, V25, V11
+	WORD $0x6ea1f8e7 // fsqrt V7, V7
+	WORD $0x6ea1f908 // fsqrt V8, V8
+	WORD $0x6ea1f94a // fsqrt V10, V10
+	WORD $0x6ea1f96b // fsqrt V11, V11
+	WORD $0x4ea7d40c // fsub V12, V0, V7
+	WORD $0x4ea8d40d // fsub V13, V0, V8
+	WORD $0x4eaad40f // fsub V15, V0, V10
+	WORD $0x4eabd410 // fsub V16, V0, V11
+	WORD $0x4e21d4e7 // fadd V7, V7, V1
+	WORD $0x4e21d508 // fadd V8, V8, V1
+	WORD $0x4e21d54a // fadd V10, V10, V1
+	WORD $0x4e21d56b // fadd V11, V11, V1
+	WORD $0x6e27fd87 // fdiv V7, V12, V7
+	WORD $0x6e28fda8 // fdiv V8, V13, V8
+	WORD $0x6e2afdea // fdiv V10, V15, V10
+	WORD $0x6e2bfe0b // fdiv V11, V16, V11
+	WORD $0x6e24dce4 // fmul V4, V7, V4
+	WORD $0x6e29dd09 // fmul V9, V8, V9
+	WORD $0x6e2edd4c // fmul V12, V10, V14
+	WORD $0x6e33dd6d // fmul V13, V11, V19
+	WORD $0x6e22dce2 // fmul V2, V7, V2
+	WORD $0x6e23dd03 // fmul V3, V8, V3
+	WORD $0x6e25dd45 // fmul V5, V10, V5
+	WORD $0x6e26dd66 // fmul V6, V11, V6
+	WORD $0x4e823887 // zip1 V7, V4, V2
+	WORD $0x4e827882 // zip2 V2, V4, V2
+	WORD $0x6ea0f8e4 // fneg V4, V7
+	WORD $0x6ea0f848 // fneg V8, V2
+	WORD $0x4e83392a // zip1 V10, V9, V3
+	WORD $0x4e837923 // zip2 V3, V9, V3
+	WORD $0x6ea0f949 // fneg V9, V10
+	WORD $0x6ea0f86b // fneg V11, V3
+	WORD $0x4e85398e // zip1 V14, V12, V5
+	WORD $0x4e857985 // zip2 V5, V12, V5
+	WORD $0x6ea0f9cc // fneg V12, V14
+	WORD $0x6ea0f8af // fneg V15, V5
+	WORD $0x4e8639b0 // zip1 V16, V13, V6
+	WORD $0x4e8679a6 // zip2 V6, V13, V6
+	WORD $0x6ea0fa0d // fneg V13, V16
+	WORD $0x6ea0f8d1 // fneg V17, V6
+	FMOVQ F4, 0(R5)
+	FMOVQ F8, 16(R5)
+	FMOVQ F9, 32(R5)
+	FMOVQ F11, 48(R5)
+	FMOVQ F12, 64(R5)
+	FMOVQ F15, 80(R5)
+	FMOVQ F13, 96(R5)
+	FMOVQ F17, 112(R5)
+	FMOVQ F7, 0(R4)
+	FMOVQ F2, 16(R4)
+	FMOVQ F10, 32(R4)
+	FMOVQ F3, 48(R4)
+	FMOVQ F14, 64(R4)
+	FMOVQ F5, 80(R4)
+	FMOVQ F16, 96(R4)
+	FMOVQ F6, 112(R4)
+	ADD R6, R3, R3
+	ADD R7, R5, R5
+	ADD R7, R4, R4
+	ADD $16, R1
+	CMP R2, R1
+	BLE step2
+done1:
+	MOVD to+16(FP), R2
+	MOVD $4, R3
+	SUB R3, R2, R2
+	CMP R2, R1
+	BGT done3
+	MOVD $16, R3
+	MOVD 0(R0), R4
+	MADD R3, R4, R1, R3
+	MOVD $8, R4
+	MOVD 24(R0), R5
+	MADD R4, R5, R1, R5
+	MOVD 48(R0), R6
+	MADD R4, R6, R1, R4
+	MOVD $1065353216, R6
+	VDUP R6, V0.S4
+	MOVD $897988541, R6
+	VDUP R6, V1.S4
+	MOVD $64, R6
+	MOVD $32, R7
+step4:
+	FMOVQ 0(R3), F2
+	FMOVQ 16(R3), F3
+	WORD $0x4e831844 // uzp1 V4, V2, V3
+	FMOVQ 32(R3), F5
+	FMOVQ 48(R3), F6
+	WORD $0x4e8618a7 // uzp1 V7, V5, V6
+	WORD $0x4e875884 // uzp2 V4, V4, V7
+	WORD $0x6e24dc87 // fmul V7, V4, V4
+	WORD $0x4e835842 // uzp2 V2, V2, V3
+	WORD $0x4e8658a3 // uzp2 V3, V5, V6
+	WORD $0x4e835842 // uzp2 V2, V2, V3
+	WORD $0x6e22dc43 // fmul V3, V2, V2
+	WORD $0x4e23d4e3 // fadd V3, V7, V3
+	WORD $0x6ea1f863 // fsqrt V3, V3
+	WORD $0x4ea3d405 // fsub V5, V0, V3
+	WORD $0x4e21d463 // fadd V3, V3, V1
+	WORD $0x6e23fca3 // fdiv V3, V5, V3
+	WORD $0x6e24dc64 // fmul V4, V3, V4
+	WORD $0x6e22dc62 // fmul V2, V3, V2
+	WORD $0x4e823883 // zip1 V3, V4, V2
+	WORD $0x4e827882 // zip2 V2, V4, V2
+	WORD $0x6ea0f864 // fneg V4, V3
+	WORD $0x6ea0f845 // fneg V5, V2
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F3, 0(R4)
+	FMOVQ F2, 16(R4)
+	ADD R6, R3, R3
+	ADD R7, R5, R5
+	ADD R7, R4, R4
+	ADD $4, R1
+	CMP R2, R1
+	BLE step4
+done3:
+	MOVD R1, ret+32(FP)
+	RET
+
 DATA constants<>+0(SB)/8, $0x0000000200000001
 DATA constants<>+8(SB)/8, $0x0000000800000004
 GLOBL constants<>(SB), RODATA|NOPTR, $16

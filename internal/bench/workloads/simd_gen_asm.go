@@ -7,6 +7,7 @@ package workloads
 import (
 	"unsafe"
 
+	"github.com/basalt/basalt/ecs/spatial"
 	"github.com/basalt/basalt/simd"
 )
 
@@ -39,4 +40,24 @@ func _(pos []Position, vel []Velocity, dt float32, rows simd.Mask) {
 	_ = [1]int{}[unsafe.Offsetof(vel[0].X)-0]
 	_ = [1]int{}[unsafe.Offsetof(pos[0].Y)-4]
 	_ = [1]int{}[unsafe.Offsetof(vel[0].Y)-4]
+}
+
+//go:noescape
+func simdRepel(args *simdRepelArgs, from, to, lanes int) int
+
+// If this does not compile, a type that repel uses has changed: run go generate.
+func _(pairs []spatial.Pair[Position], toA []Velocity, toB []Velocity) {
+	_ = [1]int{}[unsafe.Sizeof(pairs[0])-16]
+	_ = [1]int{}[unsafe.Offsetof(pairs[0].A)-0]
+	_ = [1]int{}[unsafe.Offsetof(pairs[0].B)-4]
+	_ = [1]int{}[unsafe.Offsetof(pairs[0].Offset)-8]
+	_ = [1]int{}[unsafe.Sizeof(pairs[0].Offset)-8]
+	_ = [1]int{}[unsafe.Offsetof(pairs[0].Offset.X)-0]
+	_ = [1]int{}[unsafe.Offsetof(pairs[0].Offset.Y)-4]
+	_ = [1]int{}[unsafe.Sizeof(toA[0])-8]
+	_ = [1]int{}[unsafe.Sizeof(toB[0])-8]
+	_ = [1]int{}[unsafe.Offsetof(toA[0].X)-0]
+	_ = [1]int{}[unsafe.Offsetof(toA[0].Y)-4]
+	_ = [1]int{}[unsafe.Offsetof(toB[0].X)-0]
+	_ = [1]int{}[unsafe.Offsetof(toB[0].Y)-4]
 }

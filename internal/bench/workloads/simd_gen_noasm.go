@@ -7,3 +7,5 @@ package workloads
 func simdAttach(_ *simdAttachArgs, from, _, _ int) int { return from }
 
 func simdIntegrateRows(_ *simdIntegrateRowsArgs, from, _, _ int) int { return from }
+
+func simdRepel(_ *simdRepelArgs, from, _, _ int) int { return from }

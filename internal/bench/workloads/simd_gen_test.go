@@ -15,5 +15,6 @@ func TestGeneratedKernelsAreFresh(t *testing.T) {
 		"attach":        "115673114f715d67",
 		"integrateRows": "11e8eb16df530ee0",
 		"offset":        "935f23694790c434",
+		"repel":         "ab8e5372620a27aa",
 	})
 }
