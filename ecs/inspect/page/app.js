@@ -1,6 +1,6 @@
 // The top bar, the tabs, and the loops that keep the page up to date.
 
-import { act, ask, byId, complain, count, h, inPast, request, sleep, state } from './shared.js';
+import { act, ask, byId, complain, count, h, inPast, request, sleep, state, update } from './shared.js';
 import { follow } from './picture.js';
 import { showEntity } from './entity.js';
 import { showPlots, showSystems, showWorld } from './panels.js';
@@ -12,14 +12,15 @@ function showStatus(s) {
   if (ended) return; // a reply may come after the news that the program has gone
   state.status = s;
   document.body.classList.toggle('past', inPast());
-  byId('number').textContent = count(s.Step);
-  byId('run').textContent = s.Paused ? 'Run' : 'Pause';
-  byId('back').disabled = s.Step <= s.Oldest;
-  byId('mode').textContent = inPast() ? `${count(s.Newest - s.Step)} back` : s.Edit ? 'editing' : 'read-only';
-  byId('branch').hidden = !inPast() || !s.Edit;
-  if (document.activeElement !== byId('speed')) byId('speed').value = s.Speed;
-  const title = s.NoRewind || `steps ${s.Oldest} to ${s.Newest}`;
-  if (!scrubbing) Object.assign(byId('scrub'), { min: s.Oldest - (s.Oldest === s.Newest), max: s.Newest, value: s.Step, disabled: s.Oldest === s.Newest, title });
+  update('number', { textContent: count(s.Step) });
+  update('run', { textContent: s.Paused ? 'Run' : 'Pause' });
+  update('back', { disabled: s.Step <= s.Oldest });
+  update('mode', { textContent: inPast() ? `${count(s.Newest - s.Step)} back` : s.Edit ? 'editing' : 'read-only' });
+  update('branch', { hidden: !inPast() || !s.Edit });
+  if (document.activeElement !== byId('speed')) update('speed', { value: s.Speed });
+  const title = s.NoRewind || `steps ${s.Oldest} to ${s.Newest}`, disabled = s.Oldest === s.Newest;
+  const range = disabled ? { min: 0, max: 1, value: 1 } : { min: s.Oldest, max: s.Newest, value: s.Step };
+  if (!scrubbing) update('scrub', { ...range, disabled, title });
 }
 
 async function control(order) {

@@ -1,6 +1,6 @@
 // The live picture. The program sends a shade for each pixel, so the work here does not grow with the entities.
 
-import { act, ask, byId, complain, count, fill, h, post, real, select, sleep, state } from './shared.js';
+import { act, ask, byId, complain, count, fill, h, post, real, select, sleep, state, update } from './shared.js';
 
 const canvas = byId('picture'), context = canvas.getContext('2d');
 let box = null;      // the part of the world in view; null asks for all of it
@@ -82,7 +82,7 @@ function show(frame, asked, shades) {
   draw();
   const field = layers[0]?.Scale;
   fill(byId('legend'), [asked.Colour, scale, asked.Field, field], () => [asked.Colour && legend(asked.Colour, scale, warm), field && legend(asked.Field, field, muted)]);
-  byId('counts').textContent = `${count(frame.Status.Entities)} entities` + (asked.X && asked.Y ? `, ${count(frame.Visible)} in view` : '');
+  update('counts', { textContent: `${count(frame.Status.Entities)} entities` + (asked.X && asked.Y ? `, ${count(frame.Visible)} in view` : '') });
   Object.assign(canvas.dataset, { step: frame.Status.Step, visible: frame.Visible });
 }
 

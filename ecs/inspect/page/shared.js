@@ -12,6 +12,12 @@ export function h(tag, properties = {}, ...children) {
   return element;
 }
 
+// update sets only what differs, since even an equal value makes the browser lay out and paint again.
+export function update(id, properties) {
+  const element = byId(id);
+  for (const name in properties) if (String(element[name]) !== String(properties[name])) element[name] = properties[name];
+}
+
 // fill shows new content, but not under a user who is typing or clicking in it.
 let pressed = false;
 addEventListener('pointerdown', () => pressed = true);
