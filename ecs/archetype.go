@@ -8,10 +8,8 @@ import (
 
 // Archetype spawns entities that have one set of components.
 type Archetype struct {
-	world   *store.World
-	members *[]store.Value // a slice would keep programs from comparing Archetypes
-	anyOff  bool
-	table   *store.Table // Dropped until first used, so that naming an archetype changes nothing
+	world  *store.World
+	recipe *store.Recipe
 }
 
 // Archetype returns the archetype of the terms, which are component handles, [StartsOff], and
@@ -19,18 +17,17 @@ type Archetype struct {
 func (w *World) Archetype(terms ...Term) *Archetype {
 	w.store.CheckOpen()
 	members := make([]store.Value, 0, len(terms))
-	a := &Archetype{world: w.store, members: &members, table: &noTable}
 	for _, term := range terms {
 		if c, ok := term.(clause); ok && c.name == "StartsOff" {
 			for _, term := range c.terms {
-				members, a.anyOff = append(members, Value{archetypeMember(w.store, term)}.Off().value), true
+				members = append(members, Value{archetypeMember(w.store, term)}.Off().value)
 			}
 		} else {
 			members = append(members, archetypeMember(w.store, term))
 		}
 	}
 	store.SortValues(members)
-	return a
+	return &Archetype{w.store, w.store.RecipeOf(members)}
 }
 
 func archetypeMember(w *store.World, term Term) store.Value {
@@ -41,24 +38,23 @@ func archetypeMember(w *store.World, term Term) store.Value {
 	return v.Detach()
 }
 
-var noTable = store.Table{Dropped: true}
-
 func (a *Archetype) begin(call string) {
 	a.world.Structural(call)
-	if a.table.Dropped {
-		a.table = a.world.NamedTable(*a.members)
+	if a.recipe.Table.Dropped {
+		a.world.Bind(a.recipe)
 	}
 }
 
 // Spawn makes an entity whose components are zero, or as their [Definition]
 // initialises them.
 func (a *Archetype) Spawn() Entity {
-	if a.world.Busy() || a.table.Dropped || a.anyOff {
-		if a.begin("Spawn"); a.anyOff {
-			return Entity(must(a.world.SpawnOff(a.table, *a.members)))
+	r := a.recipe
+	if a.world.Busy() || r.Table.Dropped || r.AnyOff {
+		if a.begin("Spawn"); r.AnyOff {
+			return Entity(must(a.world.SpawnOff(r.Table, r.Values)))
 		}
 	}
-	return Entity(must(a.world.Spawn(a.table)))
+	return Entity(must(a.world.Spawn(r.Table)))
 }
 
 // SpawnN makes n entities as [Archetype.Spawn] does, or none if there is not the
@@ -70,9 +66,9 @@ func (a *Archetype) SpawnN(n int, init func(c Chunk)) error {
 		return fmt.Errorf("ecs: SpawnN(%d): the count cannot be negative", n)
 	}
 	if init == nil {
-		return a.world.SpawnN(a.table, *a.members, n, nil)
+		return a.world.SpawnN(a.recipe.Table, a.recipe.Values, n, nil)
 	}
-	return a.world.SpawnN(a.table, *a.members, n, func(ch *store.Chunk, start, end int) { init(Chunk{ch, start, end}) })
+	return a.world.SpawnN(a.recipe.Table, a.recipe.Values, n, func(ch *store.Chunk, start, end int) { init(Chunk{ch, start, end}) })
 }
 
 // Reserve sets memory aside for n more entities of the archetype. The archetype
@@ -83,5 +79,5 @@ func (a *Archetype) Reserve(n int) error {
 	if n < 0 {
 		return fmt.Errorf("ecs: Reserve(%d): the count cannot be negative", n)
 	}
-	return a.world.Reserve(a.table, n)
+	return a.world.Reserve(a.recipe.Table, n)
 }

@@ -32,6 +32,7 @@ func (w *World) sweep() {
 		}
 	}
 	clear(w.recent[:])
+	w.recipes.sweep()
 	for _, c := range w.components {
 		c.Adding, c.Removing = Edge{}, Edge{}
 	}
@@ -51,6 +52,7 @@ func (w *World) Shrink() {
 	}
 	w.sweep()
 	w.tables, w.groups = maps.Collect(maps.All(w.tables)), maps.Collect(maps.All(w.groups)) // a map never shrinks
+	w.recipes.byKey = maps.Collect(maps.All(w.recipes.byKey))
 	w.Live.shrink()
 	for _, g := range w.groups {
 		g.Live.shrink()

@@ -127,16 +127,6 @@ func (w *World) TableOf(values []Value) *Table {
 	return w.newTable(key, detached)
 }
 
-// NamedTable is TableOf at the start of an operation, for values that are detached and sorted.
-func (w *World) NamedTable(values []Value) *Table {
-	w.tidy()
-	key := w.keyOf(values)
-	if t := w.findTable(key); t != nil {
-		return t
-	}
-	return w.newTable(key, values)
-}
-
 func (w *World) keyOf(values []Value) (key Key) {
 	for _, v := range values {
 		w.CheckValue(v)

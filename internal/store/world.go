@@ -46,6 +46,7 @@ type World struct {
 	sweepAt    int
 	recent     [1 << (64 - recentShift)]*Table // by key, in front of the map
 	groups     map[Key]*Group
+	recipes    recipeBook
 	freeChunks []*Chunk
 	// Emptied grows when a chunk loses its last row or a column, and Replaced when chunks
 	// get other contents or ids with no stamp to say so.
@@ -136,7 +137,7 @@ func (w *World) Close() (err error) {
 		for _, ch := range w.chunks {
 			ch.Len = 0 // which makes every run that names it stale
 		}
-		w.Live, w.tables, w.chunks, w.freeChunks = Roster{}, nil, nil, nil
+		w.Live, w.tables, w.recipes.byKey, w.chunks, w.freeChunks = Roster{}, nil, nil, nil, nil
 		err = w.Arena.Close()
 	}()
 	stateful := w.Stateful
