@@ -1,6 +1,8 @@
 package ecs_test
 
 import (
+	"math"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -44,4 +46,54 @@ func TestArchetypeOutlivesItsTable(t *testing.T) {
 		s.Query().Despawn()
 		s.Shrink()
 	}
+}
+
+func TestArchetypesStayEqualThroughSweeps(t *testing.T) {
+	s := newScene(t)
+	parts := s.Partitions()
+	held := make([]*ecs.Archetype, 3000)
+	for p := range held {
+		if held[p] = s.Archetype(parts.With(ecs.Partition(p))); p%2 == 0 {
+			held[p].Spawn()
+		}
+	}
+	for _, sweep := range []func(){runtime.GC, s.Shrink, s.Reset, s.Shrink} {
+		sweep()
+		for p, a := range held {
+			require.True(t, *a == *s.Archetype(parts.With(ecs.Partition(p))), "partition %d", p)
+		}
+	}
+}
+
+func TestArchetypesThatNoOneHoldsAreForgotten(t *testing.T) {
+	w := savedWorld(t)
+	var parts [15]ecs.Component[int32]
+	for i := range parts {
+		parts[i] = ecs.NewInt32Type(w)
+	}
+	before := goHeap()
+	for pattern := range 1 << len(parts) {
+		var terms []ecs.Term
+		for i, c := range parts {
+			if terms = append(terms, c); pattern>>i&1 != 0 {
+				terms[i] = ecs.StartsOff(c)
+			}
+		}
+		if e := w.Archetype(terms...).Spawn(); pattern > 0 { // the first keeps the table
+			w.Despawn(e)
+		}
+		if pattern%2048 == 0 {
+			runtime.GC()
+		}
+	}
+	require.Less(t, goHeap()-before, int64(1500<<10))
+}
+
+func TestNamingAnArchetypeDecidesNoOthersNaN(t *testing.T) {
+	w := savedWorld(t)
+	level := ecs.SharedOf[float32](w)
+	unused := w.Archetype(level.With(math.Float32frombits(0x7fc00001)))
+	got, _ := level.Value(w.Archetype(level.With(math.Float32frombits(0x7fc00002))).Spawn())
+	require.Equal(t, uint32(0x7fc00002), math.Float32bits(got))
+	runtime.KeepAlive(unused)
 }

@@ -35,11 +35,6 @@ func TestEmptyArchetypesAreReclaimedOnEveryPath(t *testing.T) {
 		"Archetype": func(w *ecs.World, e ecs.Entity, c part) {
 			w.Despawn(w.Archetype(c, w.Partitions().With(ecs.Partition(rand.Uint64()))).Spawn())
 		},
-		"only named": func(w *ecs.World, _ ecs.Entity, c part) {
-			for range 4 {
-				w.Archetype(c, w.Partitions().With(ecs.Partition(rand.Uint64())))
-			}
-		},
 	} {
 		w, r := savedWorld(t), rand.New(rand.NewPCG(1, 2))
 		parts := make([]part, 20)

@@ -32,7 +32,6 @@ func (w *World) sweep() {
 		}
 	}
 	clear(w.recent[:])
-	w.recipes.sweep()
 	for _, c := range w.components {
 		c.Adding, c.Removing = Edge{}, Edge{}
 	}
@@ -52,7 +51,7 @@ func (w *World) Shrink() {
 	}
 	w.sweep()
 	w.tables, w.groups = maps.Collect(maps.All(w.tables)), maps.Collect(maps.All(w.groups)) // a map never shrinks
-	w.recipes.byKey = maps.Collect(maps.All(w.recipes.byKey))
+	w.recipes.sweep()
 	w.Live.shrink()
 	for _, g := range w.groups {
 		g.Live.shrink()
