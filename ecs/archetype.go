@@ -48,13 +48,14 @@ func (a *Archetype) begin(call string) {
 // Spawn makes an entity whose components are zero, or as their [Definition]
 // initialises them.
 func (a *Archetype) Spawn() Entity {
-	r := a.recipe
-	if a.world.Busy() || r.Table.Dropped || r.AnyOff {
-		if a.begin("Spawn"); r.AnyOff {
-			return Entity(must(a.world.SpawnOff(r.Table, r.Values)))
+	table := a.recipe.Table
+	if a.world.Busy() || table.Dropped || a.recipe.AnyOff {
+		a.begin("Spawn")
+		if table = a.recipe.Table; a.recipe.AnyOff {
+			return Entity(must(a.world.SpawnOff(table, a.recipe.Values)))
 		}
 	}
-	return Entity(must(a.world.Spawn(r.Table)))
+	return Entity(must(a.world.Spawn(table)))
 }
 
 // SpawnN makes n entities as [Archetype.Spawn] does, or none if there is not the
