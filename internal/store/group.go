@@ -32,7 +32,11 @@ func (v Value) groupKey() Key {
 	packed := le.AppendUint64(small[:0], v.Of.key.a)
 	packed = v.Of.Pack(packed, v.Data, 1)
 	v.Of.FoldNaNs(packed[8:])
-	return Key{maphash.Bytes(groupSeeds[0], packed), maphash.Bytes(groupSeeds[1], packed)}
+	return keyOfBytes(packed)
+}
+
+func keyOfBytes(packed []byte) Key {
+	return Key{maphash.Bytes(keySeeds[0], packed), maphash.Bytes(keySeeds[1], packed)}
 }
 
 func (w *World) joinGroup(v Value) *Group {
@@ -50,4 +54,4 @@ func (w *World) joinGroup(v Value) *Group {
 	return g
 }
 
-var groupSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
+var keySeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}

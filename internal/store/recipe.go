@@ -2,6 +2,8 @@ package store
 
 import (
 	"maps"
+	"slices"
+	"strconv"
 	"sync"
 	"weak"
 )
@@ -18,28 +20,27 @@ type Recipe struct {
 // programs may compare archetypes.
 type recipeBook struct {
 	sync.Mutex
-	byKey   map[recipeKey]weak.Pointer[Recipe]
+	byKey   map[Key]weak.Pointer[Recipe]
 	sweepAt int
-}
-
-type recipeKey struct {
-	table, off Key
-	shared     string // the values' bits: the table's key does not tell one NaN from another
 }
 
 var unbound = Table{Dropped: true}
 
-// RecipeOf takes values that are detached and sorted.
-func (w *World) RecipeOf(values []Value) *Recipe {
-	key := recipeKey{table: w.keyOf(values)}
+// recipeKey, unlike a table's key, covers the switches and tells one NaN from another.
+func recipeKey(values []Value) Key {
+	packed := make([]byte, 0, 256)
 	for _, v := range values {
+		packed = strconv.AppendBool(le.AppendUint64(packed, v.Of.key.a), v.Off)
 		if v.Of.Kind == Shared {
-			key.shared += string(v.Of.Pack(nil, v.Data, 1))
-		}
-		if v.Off {
-			key.off = key.off.With(v.Of)
+			packed = v.Of.Pack(packed, v.Data, 1)
 		}
 	}
+	return keyOfBytes(packed)
+}
+
+// RecipeOf takes values that are detached and sorted.
+func (w *World) RecipeOf(values []Value) *Recipe {
+	key := recipeKey(values)
 	book := &w.recipes
 	book.Lock()
 	defer book.Unlock()
@@ -49,14 +50,14 @@ func (w *World) RecipeOf(values []Value) *Recipe {
 	if book.byKey == nil || len(book.byKey) > max(book.sweepAt, minSweep) {
 		book.sweep()
 	}
-	r := &Recipe{Table: &unbound, Values: values, AnyOff: key.off != Key{}}
+	r := &Recipe{Table: &unbound, Values: values, AnyOff: slices.ContainsFunc(values, func(v Value) bool { return v.Off })}
 	book.byKey[key] = weak.Make(r)
 	return r
 }
 
 // sweep forgets the recipes that have been collected.
 func (b *recipeBook) sweep() {
-	maps.DeleteFunc(b.byKey, func(_ recipeKey, r weak.Pointer[Recipe]) bool { return r.Value() == nil })
+	maps.DeleteFunc(b.byKey, func(_ Key, r weak.Pointer[Recipe]) bool { return r.Value() == nil })
 	b.byKey = maps.Collect(maps.All(b.byKey)) // a map never shrinks
 	b.sweepAt = 2 * len(b.byKey)
 }
