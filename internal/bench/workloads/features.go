@@ -57,8 +57,12 @@ var Features = []Feature{
 }
 
 func onMotion(name string, newTrial func(m *Motion) timing.Trial) Form {
+	return onWorkers(name, 2, newTrial)
+}
+
+func onWorkers(name string, workers int, newTrial func(m *Motion) timing.Trial) Form {
 	return Form{name, func(n int) timing.Trial {
-		m, err := NewMotion(n, ecs.WithWorkers(2))
+		m, err := NewMotion(n, ecs.WithWorkers(workers))
 		check(err)
 		trial := newTrial(m)
 		inner := trial

@@ -1,7 +1,6 @@
 package workloads
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 
@@ -17,18 +16,16 @@ type crowd struct {
 }
 
 func onCrowd(name string, perCell float64, periodic bool, newRun func(c crowd) func()) Form {
-	return Form{name, func(n int) timing.Trial {
-		m, err := NewMotion(n, ecs.WithWorkers(1))
-		check(err)
-		side, r := float32(math.Sqrt(float64(n)/perCell)), rand.New(rand.NewPCG(1, 2))
+	return onWorkers(name, 1, func(m *Motion) timing.Trial {
+		side, r := float32(math.Sqrt(float64(m.Len())/perCell)), rand.New(rand.NewPCG(1, 2))
 		for _, row := range ecs.Rows1(m.Movers, m.Pos) {
 			*row.Get() = Position{r.Float32() * side, r.Float32() * side}
 		}
 		grid, err := spatial.New(m.Movers, m.Pos, spatial.Config[Position]{Max: Position{side, side}, CellSize: 1, Periodic: periodic})
 		check(err)
 		check(grid.Rebuild())
-		return timing.Trial{Run: newRun(crowd{m, grid}), Close: func() { check(errors.Join(grid.Close(), m.Close())) }}
-	}}
+		return timing.Trial{Run: newRun(crowd{m, grid}), Close: func() { check(grid.Close()) }}
+	})
 }
 
 // inBothOrders runs on points with 12 neighbours each, before and after SortRows.
