@@ -1,7 +1,5 @@
 package store
 
-import "hash/maphash"
-
 // Group is one value of a shared component.
 type Group struct {
 	Value
@@ -35,10 +33,6 @@ func (v Value) groupKey() Key {
 	return keyOfBytes(packed)
 }
 
-func keyOfBytes(packed []byte) Key {
-	return Key{maphash.Bytes(keySeeds[0], packed), maphash.Bytes(keySeeds[1], packed)}
-}
-
 func (w *World) joinGroup(v Value) *Group {
 	key := v.groupKey()
 	g := w.groups[key]
@@ -53,5 +47,3 @@ func (w *World) joinGroup(v Value) *Group {
 	g.tables++
 	return g
 }
-
-var keySeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"fmt"
+	"hash/maphash"
 	"math/bits"
 	"slices"
 	"strings"
@@ -19,6 +20,12 @@ func (k Key) With(c *Component) Key { return k.plus(c.key) }
 
 func (k Key) plus(o Key) Key  { return Key{k.a + o.a, k.b + o.b} }
 func (k Key) minus(o Key) Key { return Key{k.a - o.a, k.b - o.b} }
+
+var keySeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
+
+func keyOfBytes(packed []byte) Key {
+	return Key{maphash.Bytes(keySeeds[0], packed), maphash.Bytes(keySeeds[1], packed)}
+}
 
 // Value is a component and the address of a value for it, or nil for its default.
 type Value struct {
